@@ -1,0 +1,94 @@
+// Rewrite-files is the baseline for rendering. It reads and parses each YAML
+// file under the working directory, then writes and renames each, all in
+// parallel. It appends its argument to every file, as proof of the write:
+//
+//	rewrite-files COMMENT
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+type file struct {
+	path string
+	data []byte
+	// documents are held to the end, as a pipeline has to hold them.
+	documents []*yaml.Node
+}
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) != 1 {
+		return errors.New("usage: rewrite-files COMMENT")
+	}
+	var files []*file
+	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".yaml" {
+			files = append(files, &file{path: path})
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := each(files, (*file).read); err != nil {
+		return err
+	}
+	return each(files, func(f *file) error { return f.write(args[0]) })
+}
+
+func each(files []*file, do func(*file) error) error {
+	var group errgroup.Group
+	workers := runtime.GOMAXPROCS(0)
+	for first := range workers {
+		group.Go(func() error {
+			for i := first; i < len(files); i += workers {
+				if err := do(files[i]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (f *file) read() (err error) {
+	if f.data, err = os.ReadFile(f.path); err != nil {
+		return err
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(f.data))
+	for {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("parse %s: %w", f.path, err)
+		}
+		f.documents = append(f.documents, document)
+	}
+}
+
+func (f *file) write(comment string) error {
+	staged := f.path + ".staged"
+	if err := os.WriteFile(staged, fmt.Appendln(f.data, comment), 0o644); err != nil {
+		return err
+	}
+	return os.Rename(staged, f.path)
+}

@@ -1,0 +1,17 @@
+package main
+
+// A scenario is one job on one shape of workload. It becomes one table.
+type scenario struct {
+	name     string
+	workload func(size int) workload
+	// contenders start with ours, to which the others are compared.
+	contenders []contender
+}
+
+// scenarios lists all that is measured.
+func scenarios() []scenario {
+	return []scenario{
+		{"apply-setters", smallFiles, functionContenders(applySetters())},
+		{"render", smallFiles, renderContenders(applySetters())},
+	}
+}

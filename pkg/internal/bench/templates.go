@@ -1,0 +1,86 @@
+package main
+
+// Templates of valid resources, for fmt.Sprintf with a name.
+const (
+	metadata = `metadata:
+  name: %[1]s
+  namespace: staging
+  labels:
+    ` + stamp + "\n"
+
+	deployment = `apiVersion: apps/v1
+kind: Deployment
+` + metadata + `    env: dev # kpt-set: ${env}
+spec:
+  replicas: 1 # kpt-set: ${replicas}
+  selector:
+    matchLabels:
+      app: %[1]s
+  template:
+    metadata:
+      labels:
+        app: %[1]s
+    spec:
+      containers:
+      - name: server
+        image: example.com/server:v1.0.0 # kpt-set: example.com/server:${tag}
+        ports:
+        - containerPort: 8080
+`
+
+	service = `apiVersion: v1
+kind: Service
+` + metadata + `spec:
+  selector:
+    app: %[1]s
+  ports:
+  - name: http
+    port: 80
+    targetPort: 8080
+`
+
+	configMap = `apiVersion: v1
+kind: ConfigMap
+` + metadata + `data:
+  # Read once, at start-up.
+  LOG_LEVEL: info
+  server.properties: |
+    port=8080
+    timeout=30s
+`
+
+	serviceAccount = `apiVersion: v1
+kind: ServiceAccount
+` + metadata + `automountServiceAccountToken: false
+`
+
+	roleBinding = `apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+` + metadata + `roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: view
+subjects:
+- kind: ServiceAccount
+  name: %[1]s
+`
+
+	policyMember = `apiVersion: iam.cnrm.cloud.google.com/v1beta1
+kind: IAMPolicyMember
+` + metadata + `spec:
+  member: group:%[1]s@example.com
+  role: roles/viewer
+  resourceRef:
+    kind: Project
+    external: projects/shop
+`
+
+	networkPolicy = `apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+` + metadata + `spec:
+  podSelector:
+    matchLabels:
+      app: %[1]s
+  policyTypes: [Ingress]
+`
+)

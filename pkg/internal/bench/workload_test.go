@@ -1,0 +1,90 @@
+package main
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/kustomize/kyaml/kio"
+)
+
+func TestSmallFilesAsResourceList(t *testing.T) {
+	const size = 1000
+	w := smallFiles(size)
+	if len(w) != size/4 {
+		t.Errorf("got %d files, want %d", len(w), size/4)
+	}
+	if got := w.count("# kpt-set:"); got != 3*size/4 {
+		t.Errorf("got %d setters, want %d", got, 3*size/4)
+	}
+	list := w.resourceList(applySetters().config)
+	if mean := len(list) / size; mean < 520 || mean > 580 {
+		t.Errorf("an item has %d bytes on average, want about 550", mean)
+	}
+
+	reader := kio.ByteReader{Reader: bytes.NewReader(list), OmitReaderAnnotations: true}
+	items, err := reader.Read()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(items) != size {
+		t.Fatalf("got %d items, want %d", len(items), size)
+	}
+	if got := reader.FunctionConfig.GetDataMap(); len(got) != 3 {
+		t.Errorf("got the setter values %v, want three", got)
+	}
+	seen := map[string]bool{}
+	for i, item := range items {
+		id := item.GetKind() + "/" + item.GetName()
+		if seen[id] || item.GetNamespace() == "" {
+			t.Fatalf("%s is a duplicate or has no namespace", id)
+		}
+		seen[id] = true
+		annotations := item.GetAnnotations()
+		if annotations["internal.config.kubernetes.io/path"] != w[i/4].path ||
+			annotations["internal.config.kubernetes.io/index"] != strconv.Itoa(i%4) {
+			t.Fatalf("%s has the annotations %v", id, annotations)
+		}
+	}
+}
+
+func TestSmallFilesOnDisk(t *testing.T) {
+	for _, size := range []int{1, 6, 20} {
+		dir := t.TempDir()
+		if err := smallFiles(size).write(dir); err != nil {
+			t.Fatal(err)
+		}
+		resources, err := kio.LocalPackageReader{PackagePath: dir}.Read()
+		if err != nil || len(resources) != size {
+			t.Errorf("read %d resources, want %d; error: %v", len(resources), size, err)
+		}
+	}
+}
+
+func TestOnlyTheWholeJobPasses(t *testing.T) {
+	w := smallFiles(20)
+	for _, s := range []step{applySetters(), setNamespace()} {
+		input := string(w.resourceList(s.config))
+		done := input
+		for _, c := range s.changes {
+			done = strings.ReplaceAll(done, c.before, c.after)
+		}
+		for _, test := range []struct {
+			name, output string
+			pass         bool
+		}{
+			{"done", done, true},
+			{"empty", "", false},
+			{"echoed", input, false},
+			{"one-field-missed", strings.Replace(done, s.changes[0].after, s.changes[0].before, 1), false},
+			{"one-resource-lost", strings.Replace(done, stamp, "", 1), false},
+		} {
+			t.Run(s.function+"/"+test.name, func(t *testing.T) {
+				if err := checkSteps(w, []byte(test.output), s); (err == nil) != test.pass {
+					t.Errorf("got error %v, want a pass: %t", err, test.pass)
+				}
+			})
+		}
+	}
+}
