@@ -1,0 +1,268 @@
+package document
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// layout is how a document indents what stands under a key.
+type layout struct{ mapIndent, listIndent int }
+
+var defaultLayout = layout{mapIndent: 2}
+
+// An emitter writes new text for the splicer. The library's encoder cannot serve: it knows
+// nothing of the text around it, escapes emoji, and changes folded scalars.
+type emitter struct {
+	strings.Builder
+	layout
+	json bool
+	// quoteAll rules out block scalars, whose end depends on the lines after them.
+	quoteAll bool
+	// open reports that the text ends in a block scalar.
+	open bool
+	// foot holds comments that follow an entry. After the last one they are already in the file.
+	foot []string
+}
+
+// Encode returns n as a document of its own.
+func Encode(n *Node) []byte {
+	e := emitter{layout: defaultLayout}
+	e.comment(n.HeadComment, 0)
+	e.item(n, 0)
+	for _, comment := range e.foot {
+		e.WriteString("\n" + comment)
+	}
+	return []byte(e.String() + "\n")
+}
+
+func (e *emitter) newline(indent int) {
+	e.WriteByte('\n')
+	for range indent {
+		e.WriteByte(' ')
+	}
+}
+
+// comment writes whole comment lines, and leaves the cursor at indent on the next.
+func (e *emitter) comment(text string, indent int) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			e.WriteString(line)
+			e.newline(indent)
+		}
+	}
+}
+
+func (e *emitter) lineComment(text string) {
+	if text != "" {
+		e.WriteString(" " + strings.ReplaceAll(text, "\n", " "))
+	}
+}
+
+// entries writes the entries of a block map or list. The cursor stands at indent.
+func (e *emitter) entries(kind yaml.Kind, content []*Node, indent int) {
+	for i := 0; i < len(content); i += stride(kind) {
+		first := content[i]
+		if i > 0 {
+			e.newline(indent)
+			e.comment(strings.Join(e.foot, "\n"), indent)
+			e.foot = nil
+		}
+		if e.Len() > 0 || first.Line == 0 {
+			e.comment(first.HeadComment, indent)
+		}
+		if kind == yaml.SequenceNode {
+			e.WriteString("- ")
+			e.item(first, indent+2)
+		} else {
+			e.WriteString(e.key(first) + ":")
+			e.value(content[i+1], indent, first.LineComment)
+		}
+		if first.FootComment != "" {
+			e.foot = append(e.foot, first.FootComment)
+		}
+	}
+}
+
+func stride(kind yaml.Kind) int {
+	if kind == yaml.MappingNode {
+		return 2
+	}
+	return 1
+}
+
+// item writes a list entry or a root, whose text starts at the cursor.
+func (e *emitter) item(n *Node, indent int) {
+	if e.asBlock(n) && properties(n) == "" {
+		e.entries(n.Kind, n.Content, indent)
+		return
+	}
+	e.WriteString(e.head(n, 2))
+	e.lineComment(n.LineComment)
+	e.tail(n, indent)
+}
+
+// value writes what follows the colon of a key at indent.
+func (e *emitter) value(n *Node, indent int, keyComment string) {
+	if head := e.head(n, e.mapIndent); head != "" {
+		e.WriteString(" " + head)
+	}
+	e.lineComment(cmp.Or(n.LineComment, keyComment))
+	e.tail(n, indent+e.step(n))
+}
+
+// step is how far the lines of n stand in from its key.
+func (e *emitter) step(n *Node) int {
+	if n.Kind == yaml.SequenceNode {
+		return e.listIndent
+	}
+	return e.mapIndent
+}
+
+// head returns the part of a value that shares the line of its key: all of it, unless it has a tail.
+func (e *emitter) head(n *Node, step int) string {
+	switch {
+	case e.asBlock(n):
+		return strings.TrimSpace(properties(n))
+	case !e.asBlockScalar(n):
+		return e.inline(n, false)
+	}
+	text := strings.TrimRight(n.Value, "\n")
+	header := "|"
+	if n.Style&yaml.FoldedStyle != 0 && !strings.Contains(text, "\n") {
+		header = ">"
+	}
+	if strings.TrimLeft(text, "\n")[0] <= ' ' {
+		header += strconv.Itoa(step)
+	}
+	return properties(n) + header + [...]string{"-", "", "+"}[min(len(n.Value)-len(text), 2)]
+}
+
+// tail writes the lines of a block collection or block scalar, each after a line break.
+func (e *emitter) tail(n *Node, indent int) {
+	e.open = e.asBlockScalar(n)
+	if e.asBlock(n) {
+		e.newline(indent)
+		e.entries(n.Kind, n.Content, indent)
+	} else if e.open {
+		for line := range strings.SplitSeq(strings.TrimSuffix(n.Value, "\n"), "\n") {
+			if line == "" {
+				e.newline(0)
+			} else {
+				e.newline(indent)
+				e.WriteString(line)
+			}
+		}
+	}
+}
+
+func (e *emitter) asBlock(n *Node) bool {
+	commented := func(child *Node) bool { return child.LineComment != "" || child.HeadComment != "" }
+	return len(n.Content) > 0 && (n.Style&yaml.FlowStyle == 0 || slices.ContainsFunc(n.Content, commented))
+}
+
+func (e *emitter) asBlockScalar(n *Node) bool {
+	return n.Kind == yaml.ScalarNode && !e.quoteAll && (n.Style&block != 0 || n.Style&quoted == 0 && strings.Contains(n.Value, "\n")) &&
+		strings.TrimSpace(n.Value) != "" && !strings.ContainsFunc(n.Value, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
+}
+
+func properties(n *Node) string {
+	text := ""
+	if n.Anchor != "" {
+		text = "&" + n.Anchor + " "
+	}
+	if n.Style&yaml.TaggedStyle == 0 {
+		return text
+	} else if strings.HasPrefix(n.Tag, "!") {
+		return text + n.Tag + " "
+	}
+	return text + "!<" + n.Tag + "> "
+}
+
+func (e *emitter) key(n *Node) string {
+	switch {
+	case e.json:
+		return doubleQuoted(n.Value)
+	case n.Kind == yaml.AliasNode:
+		return e.inline(n, false) + " "
+	}
+	return e.inline(n, false)
+}
+
+// inline returns n on one line. Inside a flow collection, fewer scalars may go without quotes.
+func (e *emitter) inline(n *Node, inFlow bool) string {
+	switch n.Kind {
+	case yaml.AliasNode:
+		return "*" + n.Value
+	case yaml.SequenceNode:
+		return properties(n) + "[" + e.flowEntries(n.Kind, n.Content, ", ") + "]"
+	case yaml.MappingNode:
+		return properties(n) + "{" + e.flowEntries(n.Kind, n.Content, ", ") + "}"
+	}
+	return properties(n) + e.scalar(n, inFlow)
+}
+
+func (e *emitter) flowEntries(kind yaml.Kind, content []*Node, separator string) string {
+	var entries []string
+	for entry := range slices.Chunk(content, stride(kind)) {
+		text := e.inline(entry[len(entry)-1], true)
+		if kind == yaml.MappingNode && (e.json || entry[0].Kind == yaml.AliasNode) {
+			text = e.key(entry[0]) + ": " + text
+		} else if kind == yaml.MappingNode {
+			text = e.inline(entry[0], true) + ": " + text
+		}
+		entries = append(entries, text)
+	}
+	return strings.Join(entries, separator)
+}
+
+func (e *emitter) scalar(n *Node, inFlow bool) string {
+	switch kind := TypeOf(n); {
+	case kind == Null && n.Value == "":
+		return "null"
+	case kind != String && n.Style&quoted == 0:
+		return n.Value
+	case e.json:
+	case n.Style&yaml.SingleQuotedStyle != 0 && !strings.ContainsFunc(n.Value, needsEscape):
+		return "'" + strings.ReplaceAll(n.Value, "'", "''") + "'"
+	case n.Style&(quoted|block) == 0 && standsPlain(n.Value, inFlow):
+		return n.Value
+	}
+	return doubleQuoted(n.Value)
+}
+
+// standsPlain reports whether text has none of YAML's punctuation in a place where it counts.
+func standsPlain(text string, inFlow bool) bool {
+	if text == "" || text == "-" || strings.ContainsFunc(text, needsEscape) || inFlow && strings.ContainsAny(text, ",[]{}?:") {
+		return false
+	}
+	last := text[len(text)-1]
+	return strings.IndexByte("!\"#%&'*,:>?@[]`{|} ", text[0]) < 0 && last != ':' && last != ' ' &&
+		!strings.HasPrefix(text, "- ") && !strings.HasPrefix(text, "---") && !strings.HasPrefix(text, "...") &&
+		!strings.Contains(text, ": ") && !strings.Contains(text, " #")
+}
+
+func needsEscape(r rune) bool {
+	return unicode.IsControl(r) || r == 0x2028 || r == 0x2029 || r == 0xFEFF || r >= utf8.RuneError && r <= 0xFFFF
+}
+
+// doubleQuoted uses only the escapes that YAML and JSON share.
+func doubleQuoted(text string) string {
+	out := []byte{'"'}
+	for _, r := range text {
+		if i := strings.IndexRune("\"\\\n\t\r", r); i >= 0 {
+			out = append(out, '\\', `"\ntr`[i])
+		} else if needsEscape(r) {
+			out = fmt.Appendf(out, `\u%04X`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return string(append(out, '"'))
+}

@@ -1,0 +1,77 @@
+package document
+
+import (
+	"bytes"
+	"sort"
+	"strings"
+)
+
+// lineRange runs from the first line to the last, both from 1.
+type lineRange struct{ first, last int }
+
+// HoldsSecret reports whether a line, from 1, may show a value of a Secret or of a secretGenerator.
+func (f *File) HoldsSecret(line int) bool {
+	ranges := f.secrets()
+	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].last >= line })
+	return i < len(ranges) && ranges[i].first <= line
+}
+
+// findSecrets returns the secret lines as ranges, in order and apart.
+func (f *File) findSecrets() []lineRange {
+	if !bytes.Contains(f.text, []byte("ecret")) {
+		return nil
+	}
+	var ranges []lineRange
+	var hide, visit func(n *Node)
+	hide = func(n *Node) {
+		n = f.old(n)
+		ranges = append(ranges, lineRange{n.Line, f.LastLine(n)})
+		walk(n, func(inner *Node) {
+			if target := Resolve(inner); target != inner {
+				hide(target)
+			}
+		})
+	}
+	visit = func(n *Node) {
+		n = f.old(n)
+		isMap, isSecret := TypeOf(n) == Map, Text(n, "kind") == "Secret"
+		for i, child := range n.Content {
+			if isMap && i%2 == 1 && secretField(n.Content[i-1].Value, isSecret) {
+				hide(child)
+			} else {
+				visit(child)
+			}
+		}
+	}
+	for _, root := range f.Roots {
+		visit(root)
+	}
+	sort.Slice(ranges, func(i, j int) bool { return ranges[i].first < ranges[j].first })
+	var apart []lineRange
+	for _, r := range ranges {
+		if last := len(apart) - 1; last >= 0 && r.first <= apart[last].last {
+			apart[last].last = max(apart[last].last, r.last)
+		} else {
+			apart = append(apart, r)
+		}
+	}
+	return apart
+}
+
+func secretField(key string, inSecret bool) bool {
+	switch key {
+	case "data", "stringData", "<<":
+		return inSecret
+	case "kubectl.kubernetes.io/last-applied-configuration":
+		return true
+	}
+	return strings.EqualFold(key, "secretGenerator")
+}
+
+// walk calls visit on n and on everything written inside it.
+func walk(n *Node, visit func(*Node)) {
+	visit(n)
+	for _, child := range n.Content {
+		walk(child, visit)
+	}
+}

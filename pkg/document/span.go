@@ -1,0 +1,201 @@
+package document
+
+import (
+	"bytes"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The parser tells where a node starts. This file finds where its parts end, from what the
+// parser already made of them. All of it speaks of nodes as they were parsed.
+
+// old returns n as it was parsed.
+func (f *File) old(n *Node) *Node {
+	if was, ok := f.was[n]; ok {
+		return was
+	}
+	return n
+}
+
+// start returns the offset of n, which is that of its anchor or tag if it has one.
+func (f *File) start(n *Node) int { return f.source().offset(n.Line, n.Column) }
+
+func isBlank(n *Node) bool {
+	return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style&(quoted|block) == 0
+}
+
+func isBlockCollection(n *Node) bool { return len(n.Content) > 0 && n.Style&yaml.FlowStyle == 0 }
+
+// afterProperties returns the end of n's anchor and tag, or its start if it has neither.
+func (f *File) afterProperties(n *Node) int {
+	s, end := f.source(), f.start(n)
+	anchor := n.Anchor != ""
+	tag := n.Style&yaml.TaggedStyle != 0 || n.Kind == yaml.ScalarNode && !isBlank(n)
+	for at := end; ; at = s.skipSpace(end) {
+		switch {
+		case anchor && s.at(at) == '&':
+			anchor, end = false, at+1+len(n.Anchor)
+		case tag && s.at(at) == '!':
+			for tag, end = false, at; s.at(end) > ' '; {
+				end++
+			}
+		default:
+			return end
+		}
+	}
+}
+
+// body returns the offset of n's own text, past its anchor and tag.
+func (f *File) body(n *Node) int {
+	if isBlank(n) {
+		return f.afterProperties(n)
+	}
+	return f.source().skipSpace(f.afterProperties(n))
+}
+
+// end returns the offset just past n, before any comment that follows it.
+func (f *File) end(n *Node) int {
+	n = f.old(n)
+	s := f.source()
+	if isBlockCollection(n) {
+		return f.end(n.Content[len(n.Content)-1])
+	}
+	at := f.body(n)
+	switch {
+	case n.Kind == yaml.AliasNode:
+		return at + 1 + len(n.Value)
+	case n.Kind != yaml.ScalarNode:
+		return f.flowEnd(n, at)
+	case n.Style&quoted != 0:
+		return s.quotedEnd(at)
+	case n.Style&block != 0:
+		return s.blockScalarEnd(at, n.Value)
+	}
+	return s.skipText(at, n.Value)
+}
+
+// LastLine returns the line on which a parsed node ended.
+func (f *File) LastLine(n *Node) int { return f.source().lineOf(f.end(n)) }
+
+// LineAt returns the line, from 1, of an offset into [File.Source].
+func (f *File) LineAt(offset int) int { return f.source().lineOf(offset) }
+
+// bracketed tells a flow collection from the lone pair in `[a: b]`.
+func (f *File) bracketed(n *Node) bool {
+	return n.Kind == yaml.SequenceNode || len(n.Content) == 0 ||
+		f.source().at(f.body(n)) == '{' && f.body(n) != f.start(n.Content[0])
+}
+
+func (f *File) flowEnd(n *Node, open int) int {
+	s, at := f.source(), open+1
+	if len(n.Content) > 0 {
+		if at = f.end(n.Content[len(n.Content)-1]); !f.bracketed(n) {
+			return at
+		}
+	}
+	for at = s.skipSpace(at); s.at(at) == ',' || s.at(at) == ':'; {
+		at = s.skipSpace(at + 1)
+	}
+	return min(at+1, len(s.text))
+}
+
+func (s *source) quotedEnd(open int) int {
+	quote := s.at(open)
+	for at := open + 1; at < len(s.text); at++ {
+		switch c := s.text[at]; {
+		case quote == '"' && c == '\\', quote == '\'' && c == quote && s.at(at+1) == quote:
+			at++
+		case c == quote:
+			return at + 1
+		}
+	}
+	return len(s.text)
+}
+
+// skipText passes the text that gave a plain or block scalar its value. Folding and
+// indentation change only white space, so all other bytes are there in order.
+func (s *source) skipText(at int, value string) int {
+	if end := at + len(value); end <= len(s.text) && string(s.text[at:end]) == value {
+		return end
+	}
+	for i := range len(value) {
+		if value[i] > ' ' {
+			at += bytes.IndexByte(s.text[at:], value[i]) + 1
+		}
+	}
+	return at
+}
+
+// headerEnd returns the end of a block scalar's indicators, such as `|2-`.
+func (s *source) headerEnd(at int) int {
+	for strings.IndexByte("|>+-123456789", s.at(at)) >= 0 {
+		at++
+	}
+	return at
+}
+
+func (s *source) blockScalarEnd(header int, value string) int {
+	text := strings.TrimRight(value, " \t\n")
+	end, blankLines := s.lineEnd(header), strings.Count(value, "\n")
+	if text != "" {
+		end = s.lineEnd(s.skipText(s.nextLine(header), text))
+		blankLines = strings.Count(strings.TrimSuffix(value[len(text):], "\n"), "\n")
+	}
+	for range blankLines {
+		end = s.lineEnd(s.nextLine(end))
+	}
+	return end
+}
+
+// afterColon returns the offset past the colon that follows key, or -1 if there is none.
+func (f *File) afterColon(key *Node) int {
+	s := f.source()
+	if at := s.skipSpace(f.end(key)); s.at(at) == ':' {
+		return at + 1
+	}
+	return -1
+}
+
+// A Comment is the text from a `#` to the end of its line.
+type Comment struct {
+	Text         string
+	Line, Column int
+}
+
+// Comments returns the comments that speak of a value: after its key (nil in a list), after
+// the bracket or block header that opens it, and after the value itself.
+func (f *File) Comments(key, value *Node) []Comment {
+	var comments []Comment
+	s := f.source()
+	add := func(at int) {
+		if at = s.skipBlanks(at); s.at(at) == ',' {
+			at = s.skipBlanks(at + 1)
+		}
+		if s.at(at) != '#' {
+			return
+		}
+		c := Comment{string(f.text[at:s.lineEnd(at)]), s.lineOf(at), s.column(at) + 1}
+		if len(comments) == 0 || comments[len(comments)-1] != c {
+			comments = append(comments, c)
+		}
+	}
+	if key != nil && key.Line > 0 {
+		add(f.afterColon(f.old(key)))
+	}
+	if value.Line == 0 {
+		return comments
+	}
+	n := f.old(value)
+	add(f.afterProperties(n))
+	switch {
+	case n.Style&block != 0:
+		add(s.headerEnd(f.body(n)))
+	case n.Style&yaml.FlowStyle != 0 && f.bracketed(n):
+		add(f.body(n) + 1)
+		add(f.end(n))
+	case len(n.Content) == 0:
+		add(f.end(n))
+	}
+	return comments
+}

@@ -1,0 +1,154 @@
+// Package finding holds what every function and command reports: findings under rules.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Severity says how sure and how grave a finding is.
+type Severity string
+
+const (
+	// Error is what can be proved wrong. It fails the run.
+	Error Severity = "error"
+	// Warning is what is legal but hazardous, or unknown.
+	Warning Severity = "warning"
+	// Info describes the run, and asks for nothing.
+	Info Severity = "info"
+)
+
+// Rank is 0 for an error, and rises as severity falls.
+func (s Severity) Rank() int { return slices.Index([]Severity{Error, Warning, Info}, s) }
+
+// A Rule names one kind of fault. Its ID stays fixed once released.
+type Rule struct {
+	ID       string
+	Severity Severity
+	Summary  string
+}
+
+// New starts a finding under the rule, with no position.
+func (r Rule) New(format string, args ...any) Finding {
+	return Finding{Rule: r.ID, Severity: r.Severity, Message: fmt.Sprintf(format, args...)}
+}
+
+// Resource identifies the object that a finding is about.
+type Resource struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name"`
+}
+
+// Position is a place in a file. Line and Column count from 1; zero means unknown.
+type Position struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	// Index counts the resources before this one in the file.
+	Index int `json:"-"`
+	// Excerpt is the text of the line, or empty where it might hold a secret.
+	Excerpt string `json:"-"`
+}
+
+// String gives file:line:column, or as much of it as is known.
+func (p Position) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// A Finding is one fault or remark. It is also an error, so that code which cannot go on
+// can return the position along with the cause.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Position
+	Hint     string    `json:"hint,omitempty"`
+	Resource *Resource `json:"resource,omitempty"`
+	Field    string    `json:"field,omitempty"`
+	// Proposed is the value that Field should have, where there is a single right one.
+	Proposed string `json:"proposedValue,omitempty"`
+}
+
+// At returns the finding placed at p.
+func (f Finding) At(p Position) Finding {
+	f.Position = p
+	return f
+}
+
+// WithHint returns the finding with advice on what to write instead.
+func (f Finding) WithHint(format string, args ...any) Finding {
+	f.Hint = fmt.Sprintf(format, args...)
+	return f
+}
+
+// Propose returns the finding with the value that its field should have.
+func (f Finding) Propose(value string) Finding {
+	f.Proposed = value
+	return f
+}
+
+// Error gives the finding on one line, without its hint.
+func (f Finding) Error() string {
+	text := fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule)
+	if f.File != "" {
+		text = f.Position.String() + ": " + text
+	}
+	return Printable(text)
+}
+
+// Text gives the finding and its hint as lines.
+func (f Finding) Text() string {
+	if f.Hint == "" {
+		return f.Error() + "\n"
+	}
+	return f.Error() + "\n  hint: " + Printable(f.Hint) + "\n"
+}
+
+// Failed reports whether any finding is an error.
+func Failed(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })
+}
+
+// Sorted orders findings by position, and keeps only the gravest of repeats. It reuses the slice.
+func Sorted(findings []Finding) []Finding {
+	order := func(a, b Finding) int {
+		if c := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Index, b.Index)); c != 0 {
+			return c
+		}
+		return cmp.Or(cmp.Compare(a.Column, b.Column), cmp.Compare(a.Rule, b.Rule),
+			cmp.Compare(a.Message, b.Message), cmp.Compare(a.Field, b.Field))
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(order(a, b), cmp.Compare(a.Severity.Rank(), b.Severity.Rank()))
+	})
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return order(a, b) == 0 })
+}
+
+// Printable escapes what a terminal or a log reader would act on, line breaks included.
+func Printable(text string) string {
+	unsafe := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
+	if !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if unsafe(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
