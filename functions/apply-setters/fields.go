@@ -1,0 +1,185 @@
+package applysetters
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+	"github.com/krmpipe/krmpipe/pkg/marker"
+)
+
+// A field is a value with a marker.
+type field struct {
+	resource *document.Resource
+	// node is the value, in file. That is the resource's file, or text embedded in one of its strings.
+	file *document.File
+	node *document.Node
+	// place is the node of the resource that findings point to.
+	place   *document.Node
+	pattern *pattern
+	schema  *kinds.Schema
+	// present is the scalar's text before this run.
+	present string
+	// vet, if set, says whether a value can be written here at all.
+	vet func(*document.Node) bool
+}
+
+func (f *field) String() string { return f.resource.FieldPath(f.place) + " of " + f.resource.String() }
+
+// A finder walks the resources that hold markers.
+type finder struct {
+	pass     *function.Pass
+	patterns map[string]*pattern
+	fields   []*field
+	embedded []*embedded
+}
+
+// A scan is the finder's state within one resource, or within text embedded in it.
+type scan struct {
+	*finder
+	resource *document.Resource
+	file     *document.File
+	// outer is the string that holds the embedded text, or nil.
+	outer *document.Node
+	// lines holds, in order, the lines of file that have a marker; claimed, those that found their field.
+	lines   []int
+	claimed map[int]bool
+}
+
+func findFields(pass *function.Pass) ([]*field, []*embedded) {
+	find := &finder{pass: pass, patterns: map[string]*pattern{}}
+	catalog := pass.Kinds(nil)
+	linesOf := map[*document.File][]int{}
+	for _, r := range pass.Resources {
+		lines, ok := linesOf[r.File]
+		if !ok {
+			lines = markerLines(r.File)
+			linesOf[r.File] = lines
+		}
+		if lines = within(lines, r.File, r.Root); len(lines) == 0 {
+			continue
+		}
+		s := &scan{finder: find, resource: r, file: r.File, lines: lines, claimed: map[int]bool{}}
+		schema := catalog.Schema(r.APIVersion(), r.Kind())
+		for i := 0; i+1 < len(r.Root.Content); i += 2 {
+			key := r.Root.Content[i]
+			inner := schema.Field(key.Value)
+			if key.Value == "metadata" {
+				inner = kinds.Metadata()
+			}
+			s.visit(key, r.Root.Content[i+1], inner)
+		}
+		s.reportStrays()
+	}
+	return find.fields, find.embedded
+}
+
+func markerLines(file *document.File) []int {
+	lines := marker.Offsets(file.Source())
+	for i, offset := range lines {
+		lines[i] = file.LineAt(offset)
+	}
+	return lines
+}
+
+// within returns those of the sorted lines that n covers.
+func within(lines []int, file *document.File, n *document.Node) []int {
+	first, _ := slices.BinarySearch(lines, n.Line)
+	if n.Line == 0 || first == len(lines) {
+		return nil
+	}
+	end, _ := slices.BinarySearch(lines, file.LastLine(n)+1)
+	return lines[first:max(first, end)]
+}
+
+// visit collects the fields at and below a value, whose key is nil in a list.
+func (s *scan) visit(key, value *document.Node, schema *kinds.Schema) {
+	first := cmp.Or(key, value).Line
+	next, _ := slices.BinarySearch(s.lines, first)
+	if first == 0 || next == len(s.lines) || s.lines[next] > max(first, s.lastLine(value)) {
+		return
+	}
+	if text, line := marker.On(s.file, key, value); line > 0 {
+		s.claimed[line] = true
+		// The marker owns all of the value, whatever markers stand inside it.
+		if s.add(&field{file: s.file, node: value, place: cmp.Or(s.outer, value), schema: schema}, text) {
+			s.claim(value)
+			return
+		}
+	}
+	switch document.TypeOf(value) {
+	case document.Map:
+		for entry := range slices.Chunk(value.Content, 2) {
+			if entry[0].Value == "<<" {
+				s.visit(entry[0], entry[1], schema)
+			} else {
+				s.visit(entry[0], entry[1], schema.Field(entry[0].Value))
+			}
+		}
+	case document.List:
+		for _, item := range value.Content {
+			s.visit(nil, item, schema.Elem())
+		}
+	case document.String:
+		if _, _, found := marker.Cut(value.Value); found {
+			s.claim(value)
+			s.visitEmbedded(value)
+		}
+	}
+}
+
+func (s *scan) lastLine(n *document.Node) int {
+	if n.Line == 0 {
+		return 0
+	}
+	return s.file.LastLine(n)
+}
+
+func (s *scan) claim(n *document.Node) {
+	for _, line := range within(s.lines, s.file, n) {
+		s.claimed[line] = true
+	}
+}
+
+// add completes f with the pattern in text and records it, or reports the pattern as broken.
+func (s *scan) add(f *field, text string) bool {
+	f.resource, f.present = s.resource, document.Text(f.node)
+	// Quotes around a whole pattern are YAML habit, unless the value has them too.
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && strings.IndexByte(`"'`, text[0]) >= 0 && !strings.HasPrefix(f.present, text[:1]) {
+		text = text[1:last]
+	}
+	if f.pattern = s.patterns[text]; f.pattern == nil {
+		var err error
+		if f.pattern, err = parsePattern(text); err != nil {
+			s.pass.Report(s.resource, f.place, ruleMarker.New("the marker on %s %v, so the field is not set", f, err).
+				WithHint("write each setter as ${name}"))
+			return false
+		}
+		s.patterns[text] = f.pattern
+	}
+	s.fields = append(s.fields, f)
+	return true
+}
+
+// reportStrays reports markers that no field took, apart from those of commented-out lines.
+func (s *scan) reportStrays() {
+	for _, line := range s.lines {
+		if s.claimed[line] {
+			continue
+		}
+		before, text, _ := marker.Cut(s.file.Line(line))
+		if strings.Contains(strings.TrimRight(before, "#"), "#") {
+			continue
+		}
+		f := s.resource.Locate(s.outer, ruleMarker.New("the marker %q in %s is on no field, so it sets nothing", text, s.resource).
+			WithHint("move it to the end of the line of its field"))
+		if f.Line > 0 && s.outer == nil {
+			f.Position = finding.Position{File: f.File, Line: line, Column: len(before) + 1, Index: f.Index}
+		}
+		s.pass.Report(nil, nil, f)
+	}
+}

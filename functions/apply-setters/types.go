@@ -1,0 +1,157 @@
+package applysetters
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// typed returns value in the type of the field, or else a finding that names the setters.
+func (f *field) typed(value *document.Node, setters []string) (*document.Node, finding.Finding) {
+	if f.vet != nil && !f.vet(value) {
+		return nil, ruleType.New("the value of %s cannot stand in a line of %s without changing its meaning", finding.Quoted(setters, "and"), f).
+			WithHint("put the marker after the block's `|`, and give the whole text as the value")
+	}
+	out, want := convert(value, f.schema, document.Resolve(f.node), true)
+	if out != nil {
+		return out, finding.Finding{}
+	}
+	fault := ruleType.New("%s needs %s, and the value of setter %s is not one", f, want, finding.Quoted(setters, "with"))
+	switch {
+	case want == document.List:
+		fault.Hint = "write it as [a, b], or as a YAML list"
+	case f.schema.Type() == kinds.Any && want != document.Map && !isCollection(value):
+		fault.Hint = "the type is taken from the field's present value; put that in quotes if the field is a string"
+	default:
+		fault.Hint = "correct the value of " + finding.Quoted(setters, "or")
+	}
+	return nil, fault
+}
+
+// convert returns value as new nodes of the type that the schema gives, or else that the
+// present value has. Failing that it returns nil and the type. top is false inside a list or map.
+func convert(value *document.Node, schema *kinds.Schema, present *document.Node, top bool) (*document.Node, document.Type) {
+	want := wanted(value, schema, present, top)
+	if want == document.List || want == document.Map {
+		return convertCollection(value, schema, present, want)
+	}
+	if isCollection(value) {
+		return nil, want
+	}
+	plain := document.NewPlain(strings.TrimSpace(value.Value))
+	switch kind := document.TypeOf(plain); {
+	case want == document.Null:
+		return value, want
+	case want == document.String:
+		return document.NewString(value.Value), want
+	case want == document.Boolean && kind == want:
+		truth, _ := document.ParseBool(plain.Value)
+		return document.NewPlain(strconv.FormatBool(truth)), want
+	case kind == want, kind == document.Integer && want == document.Float:
+		return plain, want
+	}
+	return nil, want
+}
+
+// wanted returns the type to write. Null means the value as it was given.
+func wanted(value *document.Node, schema *kinds.Schema, present *document.Node, top bool) document.Type {
+	stands, given, spelt := document.TypeOf(present), document.TypeOf(value), document.TypeOf(document.NewPlain(value.Value))
+	if !top && given == document.Null {
+		return document.Null
+	}
+	// A list in a string's place is not bound for a cluster, as in a subpackage's own setter values.
+	if kind := schema.Type(); kind != kinds.Any && (kind != kinds.String || !top || !isCollection(present)) {
+		return declared(kind, value.Value, present)
+	}
+	switch {
+	case !top && (isCollection(value) || stands != document.String):
+		return given
+	case stands == document.Integer && spelt == document.Float:
+		return document.Float // without a schema, 1 may be a number that happens to be whole
+	case stands != document.Null:
+		return stands
+	case isCollection(value), given == document.Integer && isDecimal(value.Value), given == document.Boolean && isTrueOrFalse(value.Value):
+		return given
+	}
+	// A blank field of an unknown kind takes text that is plainly a list or a map as one.
+	if text := strings.TrimSpace(value.Value); strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
+		if parsed, ok := document.ParseValue(text); ok {
+			return document.TypeOf(parsed)
+		}
+	}
+	return document.String
+}
+
+func declared(kind kinds.Type, text string, present *document.Node) document.Type {
+	switch kind {
+	case kinds.Integer:
+		return document.Integer
+	case kinds.Number:
+		return document.Float
+	case kinds.Boolean:
+		return document.Boolean
+	case kinds.Array:
+		return document.List
+	case kinds.Object:
+		return document.Map
+	case kinds.IntOrString:
+		if isDecimal(text) {
+			return document.Integer
+		}
+	case kinds.Quantity:
+		// Either type is right, so a number keeps the quotes that the field has, or lacks.
+		if isDecimal(text) && (present == nil || present.Style == 0) {
+			return document.Integer
+		}
+	}
+	return document.String
+}
+
+func isDecimal(text string) bool {
+	n, err := strconv.ParseInt(text, 10, 64)
+	return err == nil && strconv.FormatInt(n, 10) == text
+}
+
+func isTrueOrFalse(text string) bool { return text == "true" || text == "false" }
+
+func convertCollection(value *document.Node, schema *kinds.Schema, present *document.Node, want document.Type) (*document.Node, document.Type) {
+	if !isCollection(value) {
+		parsed, ok := document.ParseValue(value.Value)
+		if value = parsed; !ok {
+			return nil, want
+		}
+	}
+	if kind := document.TypeOf(value); kind != want && kind != document.Null {
+		return nil, want
+	}
+	if want == document.Map {
+		out := document.NewMap()
+		for key, entry := range document.Fields(value) {
+			converted, inner := convert(entry, schema.Field(key.Value), nil, false)
+			if converted == nil {
+				return nil, inner
+			}
+			document.Add(out, key.Value, converted)
+		}
+		return out, want
+	}
+	// Where all entries are strings now, the new ones are too.
+	var sample *document.Node
+	notString := func(n *document.Node) bool { return document.TypeOf(n) != document.String }
+	if items := document.Items(present); len(items) > 0 && !slices.ContainsFunc(items, notString) {
+		sample = document.Resolve(items[0])
+	}
+	out := document.NewList()
+	for _, entry := range document.Items(value) {
+		converted, inner := convert(entry, schema.Elem(), sample, false)
+		if converted == nil {
+			return nil, inner
+		}
+		out.Content = append(out.Content, converted)
+	}
+	return out, want
+}

@@ -1,0 +1,16 @@
+// Package functions lists the built-in functions.
+package functions
+
+import (
+	applysetters "github.com/krmpipe/krmpipe/functions/apply-setters"
+	validatenamespace "github.com/krmpipe/krmpipe/functions/validate-namespace"
+	"github.com/krmpipe/krmpipe/pkg/function"
+)
+
+// All returns every function, mutators first.
+func All() []*function.Function {
+	return []*function.Function{
+		applysetters.Function,
+		validatenamespace.Function,
+	}
+}

@@ -1,0 +1,81 @@
+// Package function is the contract of krmpipe's KRM functions. A [Function] is a plain value
+// that knows nothing of streams or exit codes, so the same code runs over the wire ([Serve]),
+// inside another Go program ([Function.Process]) and in-process ([Function.Apply]).
+package function
+
+import (
+	"path"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// A Function reads documents, may edit them, and reports findings.
+type Function struct {
+	Name string
+	// Doc is the function's README, which is also its --help.
+	Doc string
+	// Validator is set if the function never edits.
+	Validator bool
+	Rules     []finding.Rule
+	Run       func(*Pass)
+}
+
+// Input is what one run of a function is given.
+type Input struct {
+	Resources []*document.Resource
+	// Config is nil when the function is given none.
+	Config *document.Resource
+}
+
+// Outcome is what one run of a function has to say.
+type Outcome struct {
+	Findings []finding.Finding
+	// Summary describes the state that the run left, so a second run gives the same. It may be empty.
+	Summary string
+}
+
+// A Pass is one run of a function.
+type Pass struct {
+	Input
+	Outcome
+
+	name    string
+	objects []*document.Resource
+}
+
+// Apply runs the function, which edits the resources in place. After an error finding they
+// may be half edited, and must not be written.
+func (f *Function) Apply(in Input) Outcome {
+	p := &Pass{Input: in, name: f.Name}
+	f.Run(p)
+	p.checkShapes(f.Validator)
+	p.checkConfigIsLocal()
+	p.Findings = finding.Sorted(p.Findings)
+	return p.Outcome
+}
+
+// Report records a finding at a node of r, or at its start if n is nil. With no r it has no place.
+func (p *Pass) Report(r *document.Resource, n *document.Node, f finding.Finding) {
+	if r != nil {
+		f = r.Locate(n, f)
+	}
+	p.Findings = append(p.Findings, f)
+}
+
+// Failed reports whether an error has been recorded.
+func (p *Pass) Failed() bool { return finding.Failed(p.Findings) }
+
+// Kinds returns what is known of kinds, from the tables and from the input as it stands now.
+func (p *Pass) Kinds(declared map[kinds.GroupKind]kinds.Scope) *kinds.Catalog {
+	return kinds.New(p.Resources, declared)
+}
+
+// NameOf returns the last element of an image's name, without tag or digest.
+func NameOf(image string) string {
+	name, _, _ := strings.Cut(image, "@")
+	name, _, _ = strings.Cut(path.Base(name), ":")
+	return name
+}

@@ -1,0 +1,163 @@
+// Package functiontest checks a function against its test data and its README.
+package functiontest
+
+import (
+	"flag"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/manual"
+)
+
+// Update makes tests rewrite their expectations.
+var Update = flag.Bool("update", false, "rewrite the expected output of cases and examples")
+
+const (
+	configName   = "config.yaml"
+	findingsName = "findings"
+	wantPrefix   = "want/"
+)
+
+// Cases runs each testdata/*.txtar. Its comment gives the reason for the case; config.yaml
+// is the configuration; want/NAME is the exact text of each input that changes; findings
+// holds what is reported; every other file is input. Each case must also be final, and give
+// the same answer over the wire.
+func Cases(t *testing.T, f *function.Function) {
+	names, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(names) == 0 {
+		t.Fatalf("no cases in testdata: %v", err)
+	}
+	for _, name := range names {
+		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := string(txtar.Format(archive))
+			archive.Files = slices.DeleteFunc(archive.Files, func(file txtar.File) bool {
+				return file.Name == findingsName || strings.HasPrefix(file.Name, wantPrefix)
+			})
+			inputs := map[string]string{}
+			for _, file := range archive.Files {
+				inputs[file.Name] = string(file.Data)
+			}
+			outputs, outcome := Apply(t, f, inputs)
+			for _, file := range slices.Sorted(maps.Keys(outputs)) {
+				if outputs[file] != inputs[file] {
+					archive.Files = append(archive.Files, txtar.File{Name: wantPrefix + file, Data: []byte(outputs[file])})
+				}
+			}
+			if len(outcome.Findings) > 0 {
+				archive.Files = append(archive.Files, txtar.File{Name: findingsName, Data: []byte(Text(outcome.Findings))})
+			}
+			Compare(t, name, want, string(txtar.Format(archive)))
+			checkFinal(t, f, outputs, outcome)
+			checkWire(t, f, inputs, outputs, outcome)
+		})
+	}
+}
+
+// Examples runs the example of each rule in the README: it must give the output that is
+// shown, and its repair must not break the rule.
+func Examples(t *testing.T, f *function.Function) {
+	readme := f.Doc
+	for _, rule := range f.Rules {
+		section := manual.Section(f.Doc, rule.ID)
+		example := manual.ExampleIn(section)
+		_, broken := Apply(t, f, example.Broken)
+		_, repaired := Apply(t, f, example.Repaired)
+		breaks := func(found finding.Finding) bool { return found.Rule == rule.ID }
+		if !slices.ContainsFunc(broken.Findings, breaks) || example.Output == "" {
+			t.Errorf("the README shows no example of %s; its files give:\n%s", rule.ID, Text(broken.Findings))
+			continue
+		}
+		if slices.ContainsFunc(repaired.Findings, breaks) || finding.Failed(repaired.Findings) {
+			t.Errorf("the repair of %s gives:\n%s", rule.ID, Text(repaired.Findings))
+		}
+		readme = strings.Replace(readme, section, strings.Replace(section, "```text\n"+example.Output, "```text\n"+Text(broken.Findings), 1), 1)
+	}
+	Compare(t, "README.md", f.Doc, readme)
+}
+
+// Compare fails if got is not want, the content of the file called name. Under -update it rewrites that.
+func Compare(t *testing.T, name, want, got string) {
+	t.Helper()
+	if got == want {
+		return
+	}
+	if !*Update {
+		t.Errorf("%s differs; if this is right, run the test with -update\n%s", name, udiff.Unified("want", "got", want, got))
+	} else if err := os.WriteFile(name, []byte(got), 0o666); err != nil {
+		t.Error(err)
+	}
+}
+
+// Text returns findings as a function prints them.
+func Text(findings []finding.Finding) string {
+	var text strings.Builder
+	for _, f := range findings {
+		text.WriteString(f.Text())
+	}
+	return text.String()
+}
+
+// Apply runs the function in-process on files, of which config.yaml is the configuration.
+// It returns the files as they would be written.
+func Apply(t testing.TB, f *function.Function, files map[string]string) (map[string]string, function.Outcome) {
+	t.Helper()
+	in, parsed := parse(t, files)
+	outcome := f.Apply(in)
+	outputs := maps.Clone(files)
+	for _, found := range outcome.Findings {
+		if !slices.ContainsFunc(slices.Concat(f.Rules, function.Rules()), func(r finding.Rule) bool { return r.ID == found.Rule }) {
+			t.Errorf("rule %s is not among the function's", found.Rule)
+		}
+	}
+	for _, file := range parsed {
+		data, changed, err := file.Bytes()
+		if err != nil || changed && f.Validator {
+			t.Fatalf("%s: changed by a validator, or cannot be written: %v", file.Name, err)
+		}
+		if !finding.Failed(outcome.Findings) {
+			outputs[file.Name] = string(data)
+		}
+	}
+	return outputs, outcome
+}
+
+func parse(t testing.TB, files map[string]string) (in function.Input, parsed []*document.File) {
+	t.Helper()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		file, err := document.Parse(name, []byte(files[name]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if parsed = append(parsed, file); name == configName {
+			in.Config = &document.Resource{File: file, Root: file.Roots[0], Path: name}
+		} else {
+			in.Resources = append(in.Resources, file.Resources()...)
+		}
+	}
+	return in, parsed
+}
+
+func checkFinal(t *testing.T, f *function.Function, outputs map[string]string, first function.Outcome) {
+	t.Helper()
+	again, second := Apply(t, f, outputs)
+	if !maps.Equal(again, outputs) {
+		t.Errorf("a second run changes the files to %v", again)
+	}
+	if a, b := gist(first.Results()), gist(second.Results()); !slices.Equal(a, b) {
+		t.Errorf("a second run gives other results:\n%q\n%q", a, b)
+	}
+}

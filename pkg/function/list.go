@@ -1,0 +1,130 @@
+package function
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// The annotations by which an orchestrator tells where an item came from.
+const (
+	PathAnnotation        = "internal.config.kubernetes.io/path"
+	IndexAnnotation       = "internal.config.kubernetes.io/index"
+	PackageAnnotation     = "internal.config.kubernetes.io/package-path"
+	LegacyPathAnnotation  = "config.kubernetes.io/path"
+	LegacyIndexAnnotation = "config.kubernetes.io/index"
+	kustomizeAnnotation   = "kustomize.config.k8s.io/id"
+)
+
+// A List is a parsed ResourceList.
+type List struct {
+	Input
+	File *document.File
+	Root *document.Node
+}
+
+// ParseList reads a ResourceList from the stream called name. Its error is a [finding.Finding].
+func ParseList(name string, data []byte) (*List, error) {
+	file, err := document.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	l := &List{File: file}
+	for _, root := range file.Roots {
+		if document.TypeOf(root) == document.Null {
+			continue
+		}
+		if l.Root != nil || document.Text(root, "kind") != "ResourceList" {
+			return nil, l.invalid(root, "is not one ResourceList").
+				WithHint("run the function through kpt, kustomize or krmpipe render")
+		}
+		l.Root = root
+	}
+	if l.Root == nil {
+		return nil, l.invalid(&document.Node{Line: 1, Column: 1}, "is empty, where a ResourceList was expected")
+	}
+	if err := l.checkShape(); err != nil {
+		return nil, err
+	}
+	l.readItems()
+	return l, nil
+}
+
+func (l *List) invalid(n *document.Node, fault string) finding.Finding {
+	return InputInvalid.New("the input %s", fault).At(finding.Position{File: l.File.Name, Line: n.Line, Column: n.Column})
+}
+
+func (l *List) checkShape() error {
+	items, config := document.Get(l.Root, "items"), document.Get(l.Root, "functionConfig")
+	if kind := document.TypeOf(items); kind != document.List && kind != document.Null {
+		return l.invalid(items, "has "+kind.String()+" as its items, where a list belongs")
+	}
+	if kind := document.TypeOf(config); kind != document.Map && kind != document.Null {
+		return l.invalid(config, "has "+kind.String()+" as its functionConfig, where an object belongs")
+	}
+	for _, item := range document.Items(items) {
+		if kind := document.TypeOf(item); kind != document.Map {
+			return l.invalid(item, "has "+kind.String()+" among its items, where an object belongs")
+		}
+	}
+	return nil
+}
+
+func (l *List) readItems() {
+	items := document.Items(l.Root, "items")
+	root, stream := "", l.File.Name
+	for _, item := range items {
+		if dir := annotation(item, PackageAnnotation); dir != "" && (root == "" || len(dir) < len(root)) {
+			root = dir
+		}
+		if annotation(item, kustomizeAnnotation) != "" {
+			stream = "" // its user never sees this stream
+		}
+	}
+	l.Resources = make([]*document.Resource, 0, len(items))
+	for _, item := range items {
+		first := len(l.Resources)
+		l.Resources = l.File.AppendResources(l.Resources, item, cmp.Or(pathOf(item, root), stream))
+		index, _ := strconv.Atoi(cmp.Or(annotation(item, IndexAnnotation), annotation(item, LegacyIndexAnnotation)))
+		for _, r := range l.Resources[first:] {
+			r.Index = index
+		}
+	}
+	if config := document.Get(l.Root, "functionConfig"); document.TypeOf(config) == document.Map && len(config.Content) > 0 {
+		l.Config = &document.Resource{File: l.File, Root: config, Path: cmp.Or(pathOf(config, root), stream)}
+		if root != "" && l.Config.Path == stream {
+			l.Config.Path = "Kptfile" // a step's configMap
+		}
+	}
+}
+
+func annotation(item *document.Node, key string) string {
+	return document.Text(item, "metadata", "annotations", key)
+}
+
+// pathOf returns the file that an item came from, relative to the package at root, or "".
+func pathOf(item *document.Node, root string) string {
+	if annotation(item, kustomizeAnnotation) != "" {
+		// kustomize invents path annotations; only the origin, where asked for, is true.
+		origin, _ := document.ParseValue(annotation(item, "config.kubernetes.io/origin"))
+		return document.Text(origin, "path")
+	}
+	file := filepath.ToSlash(cmp.Or(annotation(item, PathAnnotation), annotation(item, LegacyPathAnnotation)))
+	// In a render, kpt gives paths relative to the item's own subpackage.
+	if below, ok := strings.CutPrefix(annotation(item, PackageAnnotation), root); ok && below != "" && file != "" {
+		return path.Join(strings.TrimLeft(filepath.ToSlash(below), "/"), file)
+	}
+	return file
+}
+
+// Annotate sets an annotation of r, unless its metadata has the wrong shape for one.
+func Annotate(r *document.Resource, key, value string) {
+	if annotations := r.File.EnsureMap(r.Root, "metadata", "annotations"); annotations != nil {
+		r.File.Put(annotations, key, document.NewString(value))
+	}
+}

@@ -1,0 +1,119 @@
+package function
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+const stdinName = "<stdin>"
+
+// Serve runs the function as a program, with a ResourceList in and out, and returns the exit
+// status. Items keep their order and their bytes, apart from what the function edited; after
+// an error they are echoed as they came.
+func Serve(f *Function, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if len(args) == 1 && slices.Contains([]string{"--help", "-h", "help"}, args[0]) {
+		fmt.Fprint(stdout, f.Doc)
+		return 0
+	}
+	if len(args) > 0 {
+		fmt.Fprintf(stderr, "%s takes a ResourceList on stdin, and no argument but --help\n", f.Name)
+		return 2
+	}
+	outcome, err := f.serve(stdin, stdout)
+	var fault finding.Finding
+	if errors.As(err, &fault) {
+		outcome.Findings = []finding.Finding{fault}
+	} else if err != nil {
+		fmt.Fprintf(stderr, "%s: %v\n", f.Name, err)
+		return 2
+	}
+	// kustomize drops results, so repeat them on stderr.
+	log := bufio.NewWriter(stderr)
+	for _, found := range outcome.Findings {
+		fmt.Fprint(log, found.Text())
+	}
+	if log.Flush() != nil || finding.Failed(outcome.Findings) {
+		return 1
+	}
+	return 0
+}
+
+func (f *Function) serve(stdin io.Reader, stdout io.Writer) (Outcome, error) {
+	data, err := document.ReadStream(stdinName, stdin)
+	if err != nil {
+		return Outcome{}, err
+	}
+	list, err := ParseList(stdinName, data)
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome := f.applyTo(list)
+	if document.Get(list.Root, "items") == nil {
+		list.File.Put(list.Root, "items", document.NewList())
+	}
+	// Results that came in are an earlier function's, and its orchestrator has them already.
+	list.File.Delete(list.Root, "results")
+	if results := outcome.Results(); len(results) > 0 {
+		list.File.Put(list.Root, "results", ResultsNode(results))
+	}
+	if data, _, err = list.File.Bytes(); err != nil {
+		return outcome, err
+	}
+	if _, err := stdout.Write(data); err != nil {
+		return outcome, fmt.Errorf("write the ResourceList: %w", err)
+	}
+	return outcome, nil
+}
+
+func (f *Function) applyTo(list *List) Outcome {
+	outcome := f.Apply(list.Input)
+	if finding.Failed(outcome.Findings) {
+		list.File.Revert()
+	}
+	return outcome
+}
+
+// Process makes the function a [framework.ResourceListProcessor]. It appends to the list's
+// results, and after an error among them it returns them and leaves the items as they were.
+func (f *Function) Process(rl *framework.ResourceList) error {
+	root, items := document.NewStrings("kind", "ResourceList"), document.NewList()
+	for _, item := range rl.Items {
+		items.Content = append(items.Content, item.YNode())
+	}
+	document.Add(root, "items", items)
+	if !rl.FunctionConfig.IsNilOrEmpty() {
+		document.Add(root, "functionConfig", rl.FunctionConfig.YNode())
+	}
+	// Functions read markers from the text, so the nodes go through it.
+	list, err := ParseList("", document.Encode(root))
+	if err != nil {
+		return err
+	}
+	outcome := f.applyTo(list)
+	results := outcome.Results()
+	if rl.Results = append(rl.Results, results...); finding.Failed(outcome.Findings) {
+		return results
+	}
+	data, changed, err := list.File.Bytes()
+	if err != nil || !changed {
+		return err
+	}
+	if list, err = ParseList("", data); err != nil {
+		return err
+	}
+	for i, item := range document.Items(list.Root, "items") {
+		if !document.Equal(item, rl.Items[i].YNode()) {
+			rl.Items[i] = yaml.NewRNode(item)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package function
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// Settings is one map of configuration, read strictly: a value of the wrong shape is
+// reported, and reads as absent. The map may be nil.
+type Settings struct {
+	Node *document.Node
+	// Report is told of each fault, with the node that has it.
+	Report func(*document.Node, finding.Finding)
+}
+
+// Settings returns the function's configuration, which may hold only the known keys. They
+// stand under `data` in a ConfigMap, and at the top in any other kind.
+func (p *Pass) Settings(known ...string) Settings {
+	if p.Config != nil && p.Config.Kind() == "ConfigMap" {
+		return p.Envelope("data").Section("data", known...)
+	}
+	return p.Envelope(known...)
+}
+
+// Envelope returns the top of the function's configuration, which may hold only the known
+// keys besides those of every object.
+func (p *Pass) Envelope(known ...string) Settings {
+	s := Settings{Report: func(n *document.Node, f finding.Finding) { p.Report(p.Config, n, f) }}
+	if p.Config == nil {
+		return s
+	}
+	return s.Strict(p.Config.Root, slices.Concat(known, []string{"apiVersion", "kind", "metadata"})...)
+}
+
+// Strict returns the settings in the map n, and reports its unknown keys. With none known, any key goes.
+func (s Settings) Strict(n *document.Node, known ...string) Settings {
+	if kind := document.TypeOf(n); kind != document.Map && kind != document.Null {
+		s.Report(n, ConfigInvalid.New("the configuration has %s where it needs a map", kind))
+	}
+	for key := range document.Fields(n) {
+		if len(known) > 0 && !slices.Contains(known, key.Value) {
+			s.Report(key, ConfigInvalid.New("the configuration has the unknown key %q", key.Value).
+				WithHint("%s", finding.Suggest(key.Value, known)))
+		}
+	}
+	return Settings{n, s.Report}
+}
+
+// Section returns the map under key. In a ConfigMap, which holds only strings, it may be YAML text.
+func (s Settings) Section(key string, known ...string) Settings {
+	inner, n := s.structure(key)
+	return inner.Strict(n, known...)
+}
+
+// Sections returns the maps in the list under key, which may be YAML text too.
+func (s Settings) Sections(key string, known ...string) []Settings {
+	inner, n := s.structure(key)
+	if kind := document.TypeOf(n); kind != document.List && kind != document.Null {
+		s.Invalid(key, "a list")
+	}
+	var sections []Settings
+	for _, item := range document.Items(n) {
+		sections = append(sections, inner.Strict(item, known...))
+	}
+	return sections
+}
+
+// structure returns the value under key, parsed if it is text, and settings that report faults in it.
+func (s Settings) structure(key string) (Settings, *document.Node) {
+	n := s.Get(key)
+	if document.TypeOf(n) != document.String {
+		return s, n
+	}
+	parsed, ok := document.ParseValue(n.Value)
+	if !ok {
+		s.Invalid(key, "valid YAML")
+	}
+	return Settings{Report: func(_ *document.Node, f finding.Finding) { s.Report(n, f) }}, parsed
+}
+
+// Get returns the value under key, or nil.
+func (s Settings) Get(key string) *document.Node { return document.Get(s.Node, key) }
+
+// Invalid reports that the value under key is not what it must be.
+func (s Settings) Invalid(key, want string) {
+	s.Report(s.Get(key), ConfigInvalid.New("the configuration key %q must be %s", key, want))
+}
+
+// Text returns the scalar under key as it is spelt, or "".
+func (s Settings) Text(key string) string {
+	if kind := document.TypeOf(s.Get(key)); kind == document.List || kind == document.Map {
+		s.Invalid(key, "a single value")
+	}
+	return document.Text(s.Node, key)
+}
+
+// Bool returns the boolean under key, quoted or not, and false if there is none.
+func (s Settings) Bool(key string) bool {
+	text := s.Text(key)
+	value, ok := document.ParseBool(text)
+	if !ok && text != "" {
+		s.Invalid(key, "true or false")
+	}
+	return value
+}
+
+// List returns the scalars under key, given as a list, as YAML text for one, or separated by commas.
+func (s Settings) List(key string) []string {
+	n := s.Get(key)
+	if text := strings.TrimSpace(document.Text(n)); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "- ") {
+		_, n = s.structure(key)
+	} else if document.TypeOf(n) == document.Map {
+		s.Invalid(key, "a list")
+	}
+	words := strings.Fields(strings.ReplaceAll(document.Text(n), ",", " "))
+	for _, item := range document.Items(n) {
+		if item = document.Resolve(item); len(item.Content) > 0 {
+			s.Invalid(key, "a list of single values")
+		}
+		words = append(words, document.Text(item))
+	}
+	return words
+}

@@ -1,0 +1,60 @@
+// Package manual reads the Markdown in which rules are explained. A rule's section starts
+// with `### rule-id`. Its example is a `diff` or `yaml` block for each file, whose first
+// line is `# path`: the removed lines are the fault, and the added lines the repair. A
+// `text` block holds the output.
+package manual
+
+import (
+	"strings"
+)
+
+// Section returns the text under a rule's heading, or "".
+func Section(markdown, rule string) string {
+	_, text, found := strings.Cut(markdown, "\n### "+rule+"\n")
+	if !found {
+		return ""
+	}
+	var section strings.Builder
+	fenced := false
+	for line := range strings.Lines(text) {
+		if fenced = fenced != strings.HasPrefix(line, "```"); !fenced && strings.HasPrefix(line, "##") {
+			break
+		}
+		section.WriteString(line)
+	}
+	return strings.TrimSpace(section.String()) + "\n"
+}
+
+// An Example is what a rule's section shows. Files are keyed by path.
+type Example struct {
+	Broken, Repaired map[string]string
+	Output           string
+}
+
+// ExampleIn collects the blocks of a section.
+func ExampleIn(section string) Example {
+	e := Example{Broken: map[string]string{}, Repaired: map[string]string{}}
+	parts := strings.Split("\n"+section, "\n```")
+	for i := 1; i < len(parts); i += 2 {
+		language, body, _ := strings.Cut(parts[i]+"\n", "\n")
+		first, _, _ := strings.Cut(body, "\n")
+		_, name, _ := strings.Cut(first, "# ")
+		switch language {
+		case "text":
+			e.Output += body
+		case "yaml":
+			e.Broken[name], e.Repaired[name] = body, body
+		case "diff":
+			for line := range strings.Lines(body) {
+				text := line[min(1, len(line)-1):]
+				if line[0] != '+' {
+					e.Broken[name] += text
+				}
+				if line[0] != '-' {
+					e.Repaired[name] += text
+				}
+			}
+		}
+	}
+	return e
+}
