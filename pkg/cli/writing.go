@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/report"
+	"github.com/krmpipe/krmpipe/pkg/stage"
+)
+
+// writing holds the flags of a command that changes files.
+type writing struct {
+	command     string
+	check, diff bool
+	area        *stage.Area
+}
+
+func (w *writing) addFlags(cmd *cobra.Command) {
+	w.command = cmd.Name()
+	cmd.Flags().BoolVar(&w.check, "check", false, "write nothing, and fail if a file would change")
+	cmd.Flags().BoolVar(&w.diff, "diff", false, "write nothing, and print what would change")
+}
+
+// open takes the folder for this run, unless nothing is to be written. Call the result when done.
+func (w *writing) open(ctx context.Context, dir string) (release func(), err error) {
+	if w.check || w.diff {
+		return func() {}, nil
+	}
+	if w.area, err = stage.Open(ctx, dir); err != nil {
+		return nil, err
+	}
+	return w.area.Close, nil
+}
+
+// deliver writes or shows the changes, and returns the findings of --check.
+func (w *writing) deliver(ctx context.Context, a *app, changes []stage.Change) ([]finding.Finding, error) {
+	if w.area != nil {
+		if err := w.area.Write(ctx, changes); err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(a.stderr, "%s changed\n", finding.Count(len(changes), "file"))
+		return nil, nil
+	}
+	var findings []finding.Finding
+	for _, change := range changes {
+		if w.check {
+			findings = append(findings, report.Outdated(change, w.command))
+		}
+		if !w.diff {
+			continue
+		}
+		if err := report.Diff(a.stdout, change); err != nil {
+			return nil, err
+		}
+	}
+	fmt.Fprintf(a.stderr, "%s would change\n", finding.Count(len(changes), "file"))
+	return findings, nil
+}

@@ -1,0 +1,86 @@
+// Package report writes findings and diffs for people and for machines.
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// A Report is all that one command found, sorted.
+type Report struct {
+	Findings []finding.Finding
+	// Colour allows terminal colours in the text format.
+	Colour bool
+}
+
+// The terminal's codes for bold, faint and three colours.
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "1;31"
+	yellow = "1;33"
+	cyan   = "36"
+)
+
+func (r Report) paint(code, text string) string {
+	if !r.Colour {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (r Report) writeText(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	counts := map[finding.Severity]int{}
+	for _, f := range r.Findings {
+		counts[f.Severity]++
+		colour := [...]string{red, yellow, cyan}[f.Severity.Rank()]
+		if f.File != "" {
+			fmt.Fprint(out, r.paint(bold, unmistakable(f.Position.String())+":"), " ")
+		}
+		fmt.Fprintln(out, r.paint(colour, string(f.Severity)+":"), finding.Printable(f.Message), r.paint(faint, "["+f.Rule+"]"))
+		if f.Excerpt != "" {
+			line, caret := excerpt(f.Excerpt, f.Column)
+			gutter := fmt.Sprintf("%5d | ", f.Line)
+			fmt.Fprintln(out, r.paint(faint, gutter)+line)
+			fmt.Fprintln(out, r.paint(faint, fmt.Sprintf("%*s", len(gutter), "| "))+caret+r.paint(colour, "^"))
+		}
+		if f.Hint != "" {
+			fmt.Fprintln(out, " ", r.paint(cyan, "hint:"), finding.Printable(f.Hint))
+		}
+	}
+	fmt.Fprintf(out, "%s, %s\n", finding.Count(counts[finding.Error], "error"), finding.Count(counts[finding.Warning], "warning"))
+	return out.Flush()
+}
+
+// unmistakable escapes a path that starts a line, where a CI runner would take `::` for a command.
+func unmistakable(path string) string {
+	if path = finding.Printable(path); strings.HasPrefix(strings.TrimSpace(path), "::") {
+		return "./" + path
+	}
+	return path
+}
+
+// excerpt returns the part of a line around a column, and the blanks that lead to that column.
+func excerpt(text string, column int) (line, indent string) {
+	const before, after = 80, 100
+	runes := []rune(text)
+	at := min(max(column-1, 0), len(runes))
+	head, tail := finding.Printable(string(runes[max(at-before, 0):at])), finding.Printable(string(runes[at:min(at+after, len(runes))]))
+	if at > before {
+		head = "..." + head
+	}
+	if at+after < len(runes) {
+		tail += "..."
+	}
+	return head + tail, strings.Map(func(r rune) rune {
+		if r == '\t' {
+			return r
+		}
+		return ' '
+	}, head)
+}

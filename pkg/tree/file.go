@@ -1,0 +1,148 @@
+// Package tree reads YAML files and kpt packages from disk.
+package tree
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// The rules that reading from disk can break.
+var (
+	Unreadable = finding.Rule{ID: "file-unreadable", Severity: finding.Error, Summary: "A file or folder cannot be read."}
+	Incomplete = finding.Rule{ID: "resource-incomplete", Severity: finding.Warning, Summary: "A document looks like a resource, but lacks apiVersion or kind."}
+)
+
+// A File is a YAML or JSON file on disk.
+type File struct {
+	// Path opens the file, and names it in findings. It has slashes.
+	Path string
+	// Data and Info are as they were when the file was read. Info follows a symlink.
+	Data []byte
+	Info fs.FileInfo
+	// Doc is nil if the file could not be read, or is JSON that is plainly no resource.
+	Doc       *document.File
+	Resources []*document.Resource
+	Findings  []finding.Finding
+}
+
+// IsManifest reports whether a file of that name may hold resources.
+func IsManifest(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".yaml", ".yml", ".json":
+		// macOS leaves a binary ._ twin of each file on other file systems and in archives.
+		return !strings.HasPrefix(path.Base(name), "._")
+	}
+	return path.Base(name) == Kptfile || document.IsKustomizationFile(name)
+}
+
+// Name returns the name under which a path appears in findings: relative to the working
+// directory where it can be, and with slashes.
+func Name(file string) string {
+	if cwd, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if relative, err := filepath.Rel(cwd, file); err == nil && sameFile(relative, file) {
+			file = relative
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(file))
+}
+
+// sameFile guards against a working directory behind a symlink, from which `..` leads elsewhere.
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
+}
+
+// Read fills in the file from disk. What goes wrong is among its findings.
+func (f *File) Read() {
+	var err error
+	if f.Data, f.Info, err = ReadBytes(f.Path); err != nil {
+		f.Findings = []finding.Finding{Fault(f.Path, err)}
+		return
+	}
+	f.Parse(f.Data)
+}
+
+// Parse fills in the file's documents from data.
+func (f *File) Parse(data []byte) {
+	// Other JSON, such as an editor's settings, often has comments, and is not ours to judge.
+	if strings.EqualFold(path.Ext(f.Path), ".json") {
+		if text, err := document.UTF8(data); err == nil && !bytes.Contains(text, []byte(`"apiVersion"`)) {
+			return
+		}
+	}
+	var err error
+	if f.Doc, err = document.Parse(f.Path, data); err != nil {
+		f.Findings = []finding.Finding{Fault(f.Path, err)}
+		return
+	}
+	f.Resources = f.Doc.Resources()
+	for _, root := range f.Doc.Roots {
+		hasVersion, hasKind := document.Text(root, "apiVersion") != "", document.Text(root, "kind") != ""
+		if hasVersion != hasKind && document.Get(root, "metadata", "name") != nil && !document.IsKustomizationFile(f.Path) {
+			lacks := map[bool]string{true: "kind", false: "apiVersion"}[hasVersion]
+			r := document.Resource{File: f.Doc, Root: root, Path: f.Path}
+			f.Findings = append(f.Findings, r.Locate(nil, Incomplete.New("%s has no %s, so it is passed over here, and no cluster will take it", &r, lacks).
+				WithHint("add %s, in exactly this spelling", lacks)))
+		}
+	}
+}
+
+// ReadBytes reads a regular file of a size within the limit.
+func ReadBytes(name string) ([]byte, fs.FileInfo, error) {
+	// Opening a named pipe would block, so look first.
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, nil, errors.New("it is not a regular file")
+	}
+	if err := document.CheckSize(name, info.Size()); err != nil {
+		return nil, nil, err
+	}
+	data, err := os.ReadFile(name)
+	return data, info, err
+}
+
+// Fault turns an error from reading or parsing the file called name into a finding.
+func Fault(name string, err error) finding.Finding {
+	if fault, ok := errors.AsType[finding.Finding](err); ok {
+		return fault
+	}
+	at := finding.Position{File: name, Line: 1, Column: 1}
+	if target, linkErr := os.Readlink(name); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
+		return Unreadable.New("the file is a symlink to %q, which does not exist", target).WithHint("repair or remove the link").At(at)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return Unreadable.New("the file cannot be read: %v", err).At(at)
+}
+
+// Each calls do for every element, on all cores.
+func Each[T any](elements []T, do func(T)) {
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(len(elements)); i = next.Add(1) - 1 {
+			do(elements[i])
+		}
+	}
+	var group sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(elements)) - 1 {
+		group.Go(work)
+	}
+	work()
+	group.Wait()
+}

@@ -1,0 +1,126 @@
+package tree
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	gitignore "github.com/monochromegane/go-gitignore"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// Kptfile is the file that makes a folder a package.
+const Kptfile = "Kptfile"
+
+const ignoreFile = ".krmignore"
+
+// A Package is a folder with a Kptfile, less its subpackages.
+type Package struct {
+	Dir string
+	// Kptfile is also among Files, which are in the order of a walk. It is nil for the top of a [Scan] that has none.
+	Kptfile     *File
+	Files       []*File
+	Subpackages []*Package
+	// Findings holds the faults of folders; each file holds its own.
+	Findings []finding.Finding
+}
+
+// ReadPackage reads the package at dir with its subpackages, parsing files in parallel.
+func ReadPackage(dir string) (*Package, error) {
+	dir = Name(dir)
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("read package %s: %w", dir, errors.Unwrap(err))
+	}
+	if _, err := os.Lstat(path.Join(dir, Kptfile)); err != nil {
+		return nil, fmt.Errorf("read package %s: it has no %s", dir, Kptfile)
+	}
+	p := Scan(dir)
+	Each(p.AllFiles(), (*File).Read)
+	return p, nil
+}
+
+// Scan lists the manifests and packages at and below dir, without reading them. It does not
+// follow links to folders, and leaves out a Helm chart's templates.
+func Scan(dir string) *Package {
+	p := &Package{Dir: dir}
+	p.scan(dir, p.ignored(), false)
+	return p
+}
+
+func (p *Package) ignored() gitignore.IgnoreMatcher {
+	name := path.Join(p.Dir, ignoreFile)
+	data, _, err := ReadBytes(name)
+	if err == nil {
+		data, err = document.UTF8(data)
+	}
+	if err == nil {
+		return gitignore.NewGitIgnoreFromReader(p.Dir, bytes.NewReader(data))
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		p.Findings = append(p.Findings, Fault(name, err))
+	}
+	return gitignore.DummyIgnoreMatcher(false)
+}
+
+// scan walks a hidden folder too, because kpt renders the packages in it all the same.
+func (p *Package) scan(dir string, ignore gitignore.IgnoreMatcher, hidden bool) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !hidden {
+		p.Findings = append(p.Findings, Fault(dir, err))
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && !e.IsDir() })
+	}
+	if dir != p.Dir && has(Kptfile) {
+		p.Subpackages = append(p.Subpackages, Scan(dir))
+		return
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		switch {
+		case entry.Name() == ".git", entry.Name() == "templates" && has("Chart.yaml"):
+		case entry.IsDir():
+			p.scan(name, ignore, hidden || ignore.Match(name, true))
+		case entry.Name() == Kptfile:
+			p.Kptfile = &File{Path: name}
+			p.Files = append(p.Files, p.Kptfile)
+		case !hidden && IsManifest(name) && !ignore.Match(name, false):
+			p.Files = append(p.Files, &File{Path: name})
+		}
+	}
+}
+
+// All returns the package and all below it, parents first.
+func (p *Package) All() []*Package {
+	all := []*Package{p}
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].Subpackages...)
+	}
+	return all
+}
+
+// AllFiles returns the files of the package and of all below it.
+func (p *Package) AllFiles() []*File {
+	var files []*File
+	for _, each := range p.All() {
+		files = append(files, each.Files...)
+	}
+	return files
+}
+
+// Faults returns what went wrong in reading the package and all below it.
+func (p *Package) Faults() []finding.Finding {
+	var faults []finding.Finding
+	for _, each := range p.All() {
+		faults = append(faults, each.Findings...)
+		for _, file := range each.Files {
+			faults = append(faults, file.Findings...)
+		}
+	}
+	return faults
+}
