@@ -1,6 +1,7 @@
 package applysetters
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -66,8 +67,21 @@ func reportSetter(pass *function.Pass, key *document.Node, f finding.Finding) {
 // check holds the given values to their constraints, and also the values that would stay
 // in the package because their setter was not given.
 func (c *config) check(pass *function.Pass, fields []*field) {
+	if len(c.constraints) == 0 {
+		return
+	}
+	// Text is checked as the list or map that its field makes of it.
+	values := maps.Clone(c.given)
+	for _, f := range fields {
+		name := f.pattern.names[0]
+		if value := c.given[name]; value != nil && f.pattern.whole() && c.constraints[name].key != nil {
+			if want := wanted(value, f.schema, document.Resolve(f.node), true); want == document.List || want == document.Map {
+				values[name] = asCollection(value)
+			}
+		}
+	}
 	for name, limit := range c.constraints {
-		value := c.given[name]
+		value := values[name]
 		if limit.required && (value == nil || value.Value == "" && len(value.Content) == 0) {
 			reportSetter(pass, limit.key, ruleMissing.New("setter %q is required, and has no value", name).
 				WithHint("set it under data"))
@@ -76,12 +90,28 @@ func (c *config) check(pass *function.Pass, fields []*field) {
 		}
 	}
 	for _, field := range fields {
-		if name := field.pattern.names[0]; field.pattern.whole() && !c.gives(name) && !c.constraints[name].required {
-			if f, ok := c.constraints[name].admits(name, field.node); !ok {
+		for i, name := range field.pattern.names {
+			limit, declared := c.constraints[name]
+			if !declared || limit.required || c.gives(name) {
+				continue
+			}
+			if f, ok := limit.admits(name, field.holds(i)); !ok {
 				pass.Report(field.resource, field.place, f)
 			}
 		}
 	}
+}
+
+// holds returns the present value of the setter at an index of the pattern's names, or nil
+// if the field does not show just one.
+func (f *field) holds(name int) *document.Node {
+	if f.pattern.whole() {
+		return f.node
+	}
+	if values, fits := f.solve(anything, func(values []string) string { return values[name] }); fits == one {
+		return document.NewString(values[name])
+	}
+	return nil
 }
 
 // admits checks a scalar, or each scalar in a list.
@@ -129,6 +159,15 @@ func checkNames(pass *function.Pass, c *config, fields []*field, known *evidence
 		} else if distinct := strings.Contains(name, near+"-") || strings.Contains(near, name+"-"); !distinct {
 			pass.Report(f.resource, f.place, ruleMisspelt.New("%s is marked with setter %q, which is not given, so it keeps its value", f, name).
 				WithHint("did you mean %q?", near))
+		}
+	}
+	for name, limit := range c.constraints {
+		if users[name] == nil && !c.gives(name) {
+			hint := "remove the constraint"
+			if near := finding.Nearest(name, slices.Sorted(maps.Keys(users))); near != "" {
+				hint = fmt.Sprintf("did you mean %q?", near)
+			}
+			reportSetter(pass, limit.key, ruleUnused.New("setter %q has a constraint, and is used by no marker", name).WithHint("%s", hint))
 		}
 	}
 	for _, name := range given {

@@ -30,7 +30,7 @@ func (s *scan) visitEmbedded(value *document.Node) {
 	e := &embedded{resource: s.resource, file: s.file, node: value}
 	inner := &scan{finder: s.finder, resource: s.resource, outer: cmp.Or(s.outer, value), claimed: map[int]bool{}}
 	file, err := document.Parse("", []byte(value.Value))
-	if err == nil && slices.ContainsFunc(file.Roots, isCollection) {
+	if err == nil && slices.ContainsFunc(file.Roots, isCollection) && !slices.ContainsFunc(file.Roots, isAssignment) {
 		inner.file, inner.lines = file, markerLines(file)
 		for _, root := range file.Roots {
 			inner.visit(nil, root, nil)
@@ -47,6 +47,16 @@ func (s *scan) visitEmbedded(value *document.Node) {
 	s.embedded = append(s.embedded, e)
 }
 
+// isAssignment reports whether a map is only a misreading of lines such as `TITLE="note: a"`.
+func isAssignment(root *document.Node) bool {
+	for key := range document.Fields(root) {
+		if key.Style == 0 && strings.Contains(key.Value, "=") {
+			return true
+		}
+	}
+	return false
+}
+
 // visitAssignments collects the marked `key=value` lines of text that is not YAML.
 func (s *scan) visitAssignments(text string) func() (string, error) {
 	var pieces []*document.Node
@@ -55,7 +65,7 @@ func (s *scan) visitAssignments(text string) func() (string, error) {
 		at := assignment().FindStringSubmatchIndex(code)
 		if !found || at == nil {
 			if found && strings.HasSuffix(code, " ") && !strings.Contains(code, "#") && strings.Contains(text, "\n") {
-				s.pass.Report(s.resource, s.outer, ruleMarker.New("the marker %q in the text of %s follows no `key: value` or `key=value`, so it sets nothing", pattern, s.resource).
+				s.pass.Report(s.resource, s.outer, ruleMarker.New("a marker in the text of %s follows no `key: value` or `key=value`, so it sets nothing", s.resource).
 					WithHint("put the marker after the block's `|`, and give the whole text as the value"))
 			}
 			pieces = append(pieces, document.NewString(line))

@@ -54,16 +54,18 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 	find := &finder{pass: pass, patterns: map[string]*pattern{}}
 	catalog := pass.Kinds(nil)
 	linesOf := map[*document.File][]int{}
+	// Two resources in one list share the comments between them.
+	claimedIn := map[*document.File]map[int]bool{}
 	for _, r := range pass.Resources {
 		lines, ok := linesOf[r.File]
 		if !ok {
 			lines = markerLines(r.File)
-			linesOf[r.File] = lines
+			linesOf[r.File], claimedIn[r.File] = lines, map[int]bool{}
 		}
-		if lines = within(lines, r.File, r.Root); len(lines) == 0 {
+		if lines = around(lines, r.File, r.Root); len(lines) == 0 {
 			continue
 		}
-		s := &scan{finder: find, resource: r, file: r.File, lines: lines, claimed: map[int]bool{}}
+		s := &scan{finder: find, resource: r, file: r.File, lines: lines, claimed: claimedIn[r.File]}
 		schema := catalog.Schema(r.APIVersion(), r.Kind())
 		for i := 0; i+1 < len(r.Root.Content); i += 2 {
 			key := r.Root.Content[i]
@@ -94,6 +96,27 @@ func within(lines []int, file *document.File, n *document.Node) []int {
 	}
 	end, _ := slices.BinarySearch(lines, file.LastLine(n)+1)
 	return lines[first:max(first, end)]
+}
+
+// around is like within, and takes in the comment lines just above and below n.
+func around(lines []int, file *document.File, n *document.Node) []int {
+	if n.Line == 0 || len(lines) == 0 {
+		return nil
+	}
+	noCode := func(line int) bool {
+		text := strings.TrimSpace(file.Line(line))
+		return text == "" || text[0] == '#'
+	}
+	first, last := n.Line, file.LastLine(n)
+	for first > lines[0] && noCode(first-1) {
+		first--
+	}
+	for last < lines[len(lines)-1] && noCode(last+1) {
+		last++
+	}
+	from, _ := slices.BinarySearch(lines, first)
+	to, _ := slices.BinarySearch(lines, last+1)
+	return lines[from:max(from, to)]
 }
 
 // visit collects the fields at and below a value, whose key is nil in a list.
@@ -171,11 +194,12 @@ func (s *scan) reportStrays() {
 		if s.claimed[line] {
 			continue
 		}
-		before, text, _ := marker.Cut(s.file.Line(line))
+		s.claimed[line] = true
+		before, _, _ := marker.Cut(s.file.Line(line))
 		if strings.Contains(strings.TrimRight(before, "#"), "#") {
 			continue
 		}
-		f := s.resource.Locate(s.outer, ruleMarker.New("the marker %q in %s is on no field, so it sets nothing", text, s.resource).
+		f := s.resource.Locate(s.outer, ruleMarker.New("a marker in %s is on no field, so it sets nothing", s.resource).
 			WithHint("move it to the end of the line of its field"))
 		if f.Line > 0 && s.outer == nil {
 			f.Position = finding.Position{File: f.File, Line: line, Column: len(before) + 1, Index: f.Index}

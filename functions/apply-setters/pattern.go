@@ -8,7 +8,6 @@ import (
 
 // A pattern is text with setters in it, such as `${image}:${tag}`.
 type pattern struct {
-	text string
 	// names lists each setter once. slots holds an index into it for each use, and literals
 	// the text before, between and after the uses.
 	names    []string
@@ -17,7 +16,7 @@ type pattern struct {
 }
 
 func parsePattern(text string) (*pattern, error) {
-	p := &pattern{text: text}
+	p := &pattern{}
 	for {
 		literal, rest, found := strings.Cut(text, "${")
 		p.literals = append(p.literals, literal)

@@ -19,7 +19,7 @@ var (
 	ruleMissing    = finding.Rule{ID: "setter-missing", Severity: finding.Error, Summary: "A setter is needed, and was neither given nor could be read back."}
 	ruleConstraint = finding.Rule{ID: "setter-not-allowed", Severity: finding.Error, Summary: "A setter's value breaks its declared constraint."}
 	ruleMisspelt   = finding.Rule{ID: "setter-misspelt", Severity: finding.Warning, Summary: "A marker and the configuration spell one setter in two ways."}
-	ruleUnused     = finding.Rule{ID: "setter-unused", Severity: finding.Warning, Summary: "A setter is given, and no marker uses it."}
+	ruleUnused     = finding.Rule{ID: "setter-unused", Severity: finding.Warning, Summary: "A setter is given or constrained, and no marker uses it."}
 	ruleMarker     = finding.Rule{ID: "marker-broken", Severity: finding.Warning, Summary: "A kpt-set marker is malformed or marks nothing."}
 	ruleField      = finding.Rule{ID: "setter-field", Severity: finding.Info, Summary: "A field follows a setter; listed on request."}
 )
@@ -94,12 +94,13 @@ func (f *field) valueFrom(given map[string]*document.Node, known *evidence) (*do
 	if fits == one {
 		return f.typed(document.NewString(text), names)
 	}
+	// The pattern is not quoted: its fixed text is part of the value, which may be a Secret's.
 	reason := "does not fit"
 	if fits == several {
 		reason = "can be split in several ways by"
 	}
-	return nil, ruleMissing.New("%s needs %s, which was not given, and its present value %s %q",
-		f, finding.Quoted(missing, "and"), reason, f.pattern.text).
+	return nil, ruleMissing.New("%s needs %s, which was not given, and its present value %s its marker",
+		f, finding.Quoted(missing, "and"), reason).
 		WithHint("add %s to the setters", finding.Quoted(missing, "and"))
 }
 

@@ -20,6 +20,10 @@ func (f *field) typed(value *document.Node, setters []string) (*document.Node, f
 	if out != nil {
 		return out, finding.Finding{}
 	}
+	if outer := wanted(value, f.schema, document.Resolve(f.node), true); outer == document.TypeOf(asCollection(value)) && isCollection(asCollection(value)) {
+		return nil, ruleType.New("an entry of %s needs %s, and setter %s gives it another type", f, want, finding.Quoted(setters, "with")).
+			WithHint("correct the value of %s", finding.Quoted(setters, "or"))
+	}
 	fault := ruleType.New("%s needs %s, and the value of setter %s is not one", f, want, finding.Quoted(setters, "with"))
 	switch {
 	case want == document.List:
@@ -30,6 +34,16 @@ func (f *field) typed(value *document.Node, setters []string) (*document.Node, f
 		fault.Hint = "correct the value of " + finding.Quoted(setters, "or")
 	}
 	return nil, fault
+}
+
+// asCollection returns the list or map that value is or spells, and else value itself.
+func asCollection(value *document.Node) *document.Node {
+	if !isCollection(value) {
+		if parsed, ok := document.ParseValue(value.Value); ok && isCollection(parsed) {
+			return parsed
+		}
+	}
+	return value
 }
 
 // convert returns value as new nodes of the type that the schema gives, or else that the

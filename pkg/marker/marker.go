@@ -50,12 +50,16 @@ func Cut(line string) (before, pattern string, found bool) {
 	}
 	at := offsets[0]
 	pattern = line[at+keywordEnd(text[at:]):]
+	if rest := strings.TrimLeft(pattern, " \t"); !strings.HasPrefix(rest, "# ") {
+		pattern = rest // a pattern may itself start with `#`
+	}
 	for _, remark := range [...]string{" # ", "\t#", "  #"} {
 		pattern, _, _ = strings.Cut(pattern, remark)
 	}
 	// A `#` that touches its word starts a remark only after the last setter, so ` #${channel}` is text.
-	if i := strings.LastIndex(pattern, " #"); i > strings.LastIndexByte(pattern, '}') && strings.Contains(pattern, "}") {
-		pattern = pattern[:i]
+	if last := strings.LastIndexByte(pattern, '}'); last >= 0 {
+		tail, _, _ := strings.Cut(pattern[last:], " #")
+		pattern = pattern[:last] + tail
 	}
 	return line[:at], strings.TrimSpace(pattern), true
 }
