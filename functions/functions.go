@@ -3,6 +3,7 @@ package functions
 
 import (
 	applysetters "github.com/krmpipe/krmpipe/functions/apply-setters"
+	setnamespace "github.com/krmpipe/krmpipe/functions/set-namespace"
 	validatenamespace "github.com/krmpipe/krmpipe/functions/validate-namespace"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
@@ -11,6 +12,7 @@ import (
 func All() []*function.Function {
 	return []*function.Function{
 		applysetters.Function,
+		setnamespace.Function,
 		validatenamespace.Function,
 	}
 }

@@ -150,7 +150,7 @@ func checkNames(pass *function.Pass, c *config, fields []*field, known *evidence
 	explained := map[string]bool{}
 	for _, name := range ungiven[:min(len(ungiven), mostPairs/max(len(given), 1))] {
 		near, f := finding.Nearest(name, given), users[name]
-		if near == "" || sameButForDigits(name, near) || known.ownValues(f)[name] != nil {
+		if near == "" || finding.SameButForDigits(name, near) || known.ownValues(f)[name] != nil {
 			continue
 		}
 		if explained[near] = true; users[near] == nil {
@@ -176,12 +176,4 @@ func checkNames(pass *function.Pass, c *config, fields []*field, known *evidence
 				WithHint("remove it, or mark a field with # kpt-set: ${%s}", name))
 		}
 	}
-}
-
-// sameButForDigits tells a series, such as peer-ip-01 and peer-ip-02, from a misspelling.
-func sameButForDigits(a, b string) bool {
-	letters := func(name string) string {
-		return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r >= '0' && r <= '9' }), "")
-	}
-	return letters(a) == letters(b)
 }

@@ -109,7 +109,7 @@ func (f *File) syntaxError(err error) finding.Finding {
 	line, _ := strconv.Atoi(parts[1])
 	line, problem := f.faultyLine(min(max(line, 1), len(s.lines)), err), parts[2]
 	start := s.offset(line, 1)
-	fault := Invalid.New("the file is not valid YAML: %s", problem)
+	fault := Invalid.New("the file is not valid YAML: %s", problem).WithHint("check the indentation, quotes and brackets here and just above")
 	switch text := f.text[start:s.lineEnd(start)]; {
 	case strings.Contains(problem, "exceeded max depth"):
 		fault = tooDeep()
@@ -120,7 +120,11 @@ func (f *File) syntaxError(err error) finding.Finding {
 	case bytes.Contains(text, []byte("{{")):
 		fault.Hint = "render this template first, or leave the file out"
 	}
-	return fault.At(finding.Position{File: f.Name, Line: line, Column: s.skipBlanks(start) - start + 1})
+	fault.Position = finding.Position{File: f.Name, Line: line, Column: s.skipBlanks(start) - start + 1}
+	if !f.mentionsSecrets() {
+		fault.Excerpt = f.Line(line)
+	}
+	return fault
 }
 
 // faultyLine finds the line at which the text stops being YAML. The parser's own line is

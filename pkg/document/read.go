@@ -3,6 +3,7 @@ package document
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -41,6 +42,22 @@ func Entry(m *Node, name string) (key, value *Node) {
 		}
 	}
 	return nil, nil
+}
+
+// EntryFold is [Entry] for readers that ignore letter case in keys, as Go's JSON decoder does.
+func EntryFold(m *Node, name string) (key, value *Node) {
+	for k, v := range Fields(m) {
+		if strings.EqualFold(k.Value, name) {
+			key, value = k, v
+		}
+	}
+	return key, value
+}
+
+// GetFold is [Get] for one key in any letter case.
+func GetFold(m *Node, name string) *Node {
+	_, value := EntryFold(m, name)
+	return Resolve(value)
 }
 
 // indexOf returns where in m.Content the map's own key of that name is, or -1.

@@ -16,9 +16,11 @@ func (f *File) HoldsSecret(line int) bool {
 	return i < len(ranges) && ranges[i].first <= line
 }
 
+func (f *File) mentionsSecrets() bool { return bytes.Contains(f.text, []byte("ecret")) }
+
 // findSecrets returns the secret lines as ranges, in order and apart.
 func (f *File) findSecrets() []lineRange {
-	if !bytes.Contains(f.text, []byte("ecret")) {
+	if !f.mentionsSecrets() {
 		return nil
 	}
 	var ranges []lineRange

@@ -75,6 +75,9 @@ func (f *File) end(n *Node) int {
 	return s.skipText(at, n.Value)
 }
 
+// Span returns the offsets in [File.Source] of a parsed node, without its anchor and tag.
+func (f *File) Span(n *Node) (start, end int) { return f.body(f.old(n)), f.end(n) }
+
 // LastLine returns the line on which a parsed node ended.
 func (f *File) LastLine(n *Node) int { return f.source().lineOf(f.end(n)) }
 

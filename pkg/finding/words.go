@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
@@ -44,6 +45,12 @@ func distance(a, b string) int {
 		}
 	}
 	return d
+}
+
+// SameButForDigits tells a series, such as peer-01 and peer-02, from a misspelling.
+func SameButForDigits(a, b string) bool {
+	letters := func(word string) string { return strings.Join(strings.FieldsFunc(word, unicode.IsDigit), "") }
+	return letters(a) == letters(b)
 }
 
 // Suggest gives the hint for an unknown word: the nearest known one, or else all of them.

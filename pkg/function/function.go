@@ -10,6 +10,7 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
+	"github.com/krmpipe/krmpipe/pkg/kustomization"
 )
 
 // A Function reads documents, may edit them, and reports findings.
@@ -44,6 +45,7 @@ type Pass struct {
 
 	name    string
 	objects []*document.Resource
+	layers  *kustomization.Layers
 }
 
 // Apply runs the function, which edits the resources in place. After an error finding they

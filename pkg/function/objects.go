@@ -3,6 +3,7 @@ package function
 import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/kustomization"
 )
 
 // The rules that every function applies.
@@ -19,17 +20,26 @@ func Rules() []finding.Rule {
 }
 
 // Objects returns the resources that are meant for a cluster: not local configuration,
-// Kptfiles or kustomizations.
+// Kptfiles, kustomizations, or the patches and configuration that those name.
 func (p *Pass) Objects() []*document.Resource {
 	if p.objects == nil {
 		p.objects = make([]*document.Resource, 0, len(p.Resources))
 		for _, r := range p.Resources {
-			if !r.LocalConfig() && !r.IsKptfile() && !r.IsKustomization() {
+			role := p.Layers().Role(r)
+			if role <= kustomization.Resource && !r.LocalConfig() && !r.IsKptfile() && !r.IsKustomization() {
 				p.objects = append(p.objects, r)
 			}
 		}
 	}
 	return p.objects
+}
+
+// Layers tells what the kustomizations among the resources make of the others.
+func (p *Pass) Layers() *kustomization.Layers {
+	if p.layers == nil {
+		p.layers = kustomization.NewLayers(p.Resources)
+	}
+	return p.layers
 }
 
 // checkShapes reports what safe reads would otherwise pass over as merely absent.

@@ -33,5 +33,8 @@ func (s Settings) Scopes() map[kinds.GroupKind]kinds.Scope {
 	return scopes
 }
 
-// KindName returns the kind of r as the scope settings spell it.
-func KindName(r *document.Resource) string { return strings.TrimSuffix(r.Kind()+"."+r.Group(), ".") }
+// ScopeHint says how to declare the scope of the kind of r.
+func ScopeHint(r *document.Resource) string {
+	kind := strings.TrimSuffix(r.Kind()+"."+r.Group(), ".")
+	return "add its CRD, or list " + kind + " under " + NamespacedKinds + " or " + ClusterScopedKinds
+}

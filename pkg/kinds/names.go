@@ -17,3 +17,23 @@ func SuggestNamespace(name string) string {
 	}, strings.ToLower(name))
 	return strings.Trim(name[:min(len(name), 63)], "-")
 }
+
+// NamespaceHint says what to write in place of an invalid namespace.
+func NamespaceHint(name string) string {
+	hint := "use at most 63 lower-case letters, digits and inner hyphens"
+	if valid := SuggestNamespace(name); valid != "" {
+		hint += `, as in "` + valid + `"`
+	}
+	return hint
+}
+
+// SystemNamespaces returns the namespaces that every cluster has.
+func SystemNamespaces() []string {
+	return []string{"default", "kube-node-lease", "kube-public", "kube-system"}
+}
+
+// Placeholder reports whether a name holds a variable that some tool should have expanded.
+// No valid name of a kind or namespace has these characters.
+func Placeholder(name string) bool {
+	return strings.ContainsAny(name, "${}<>%") || strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
+}

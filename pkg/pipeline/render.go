@@ -76,7 +76,7 @@ func Render(ctx context.Context, root *tree.Package, options Options) (*Result, 
 		// A parent often sets values in a subpackage's configuration. kpt leaves those for
 		// the next render; going round again makes this one final.
 		stale := slices.IndexFunc(result.Runs, Run.stale)
-		if stale < 0 || slices.ContainsFunc(result.Runs, func(r Run) bool { return finding.Failed(r.Findings) }) {
+		if stale < 0 {
 			break
 		}
 		if round == mostRounds {

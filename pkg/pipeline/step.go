@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	kptfilev1 "github.com/kptdev/kpt/api/kptfile/v1"
 
@@ -59,7 +60,7 @@ func readSteps(pkg *tree.Package, builtins []*function.Function) (steps []*Step,
 	}
 	kptfile := file.Resources[0]
 	report := func(n *document.Node, f finding.Finding) {
-		f.Rule = KptfileInvalid.ID
+		f.Rule, f.Message = KptfileInvalid.ID, strings.Replace(f.Message, "the configuration", "the Kptfile", 1)
 		faults = append(faults, kptfile.Locate(n, f))
 	}
 	pipeline := function.Settings{Report: report}.

@@ -31,8 +31,8 @@ const (
 // Cases runs each testdata/*.txtar. Its comment gives the reason for the case; config.yaml
 // is the configuration; want/NAME is the exact text of each input that changes; findings
 // holds what is reported; every other file is input. Each case must also be final, and give
-// the same answer over the wire.
-func Cases(t *testing.T, f *function.Function) {
+// the same answer over the wire. Rules that speak of an edit need not fire on a second run.
+func Cases(t *testing.T, f *function.Function, ofEdits ...finding.Rule) {
 	names, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(names) == 0 {
 		t.Fatalf("no cases in testdata: %v", err)
@@ -61,7 +61,7 @@ func Cases(t *testing.T, f *function.Function) {
 				archive.Files = append(archive.Files, txtar.File{Name: findingsName, Data: []byte(Text(outcome.Findings))})
 			}
 			Compare(t, name, want, string(txtar.Format(archive)))
-			checkFinal(t, f, outputs, outcome)
+			checkFinal(t, f, outputs, outcome, ofEdits)
 			checkWire(t, f, inputs, outputs, outcome)
 		})
 	}
@@ -151,11 +151,16 @@ func parse(t testing.TB, files map[string]string) (in function.Input, parsed []*
 	return in, parsed
 }
 
-func checkFinal(t *testing.T, f *function.Function, outputs map[string]string, first function.Outcome) {
+func checkFinal(t *testing.T, f *function.Function, outputs map[string]string, first function.Outcome, ofEdits []finding.Rule) {
 	t.Helper()
 	again, second := Apply(t, f, outputs)
 	if !maps.Equal(again, outputs) {
 		t.Errorf("a second run changes the files to %v", again)
+	}
+	for _, outcome := range []*function.Outcome{&first, &second} {
+		outcome.Findings = slices.DeleteFunc(slices.Clone(outcome.Findings), func(found finding.Finding) bool {
+			return slices.ContainsFunc(ofEdits, func(r finding.Rule) bool { return r.ID == found.Rule })
+		})
 	}
 	if a, b := gist(first.Results()), gist(second.Results()); !slices.Equal(a, b) {
 		t.Errorf("a second run gives other results:\n%q\n%q", a, b)

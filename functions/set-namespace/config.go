@@ -1,0 +1,89 @@
+package setnamespace
+
+import (
+	"cmp"
+	"slices"
+
+	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+	"github.com/krmpipe/krmpipe/pkg/reference"
+)
+
+// packageContext is the name of the ConfigMap in which kpt keeps a package's name.
+const packageContext = "kptfile.kpt.dev"
+
+type config struct {
+	namespace, matcher string
+	fields             []fieldSpec
+	scopes             map[kinds.GroupKind]kinds.Scope
+}
+
+func readConfig(pass *function.Pass) *config {
+	known := []string{"namespace", "namespaceMatcher", "additionalNamespaceFields", "fieldSpecs", function.NamespacedKinds, function.ClusterScopedKinds}
+	s := pass.Settings(slices.Concat(known, foreignKeys(pass, known))...)
+	key := "namespace"
+	if s.Get(key) == nil && pass.Config != nil && pass.Config.Name() == packageContext {
+		key = "name"
+	}
+	c := &config{namespace: s.Text(key), matcher: s.Text("namespaceMatcher"), scopes: s.Scopes()}
+	for _, key := range []string{"additionalNamespaceFields", "fieldSpecs"} {
+		for _, spec := range s.Sections(key, "group", "version", "kind", "path", "create") {
+			c.fields = append(c.fields, readFieldSpec(spec))
+		}
+	}
+	switch {
+	case c.namespace == "" && !pass.Failed():
+		s.Report(cmp.Or(s.Get(key), s.Node), function.ConfigInvalid.New("the configuration gives no namespace").WithHint("set the key %q", key))
+	case c.namespace != "" && !kinds.ValidNamespace(c.namespace):
+		s.Report(s.Get(key), function.ConfigInvalid.New("%q is not a valid namespace", c.namespace).
+			WithHint("%s", kinds.NamespaceHint(c.namespace)).Propose(kinds.SuggestNamespace(c.namespace)))
+	}
+	return c
+}
+
+// foreignKeys returns the keys of a ConfigMap that are plainly not meant for this function.
+// The catalog ignores them, so packages share one ConfigMap with apply-setters.
+func foreignKeys(pass *function.Pass, known []string) []string {
+	if pass.Config == nil || pass.Config.Kind() != "ConfigMap" {
+		return nil
+	}
+	data := document.Get(pass.Config.Root, "data")
+	shared := pass.Config.Name() == packageContext || document.Get(data, "namespace") != nil && pass.Config.LocalConfig()
+	var keys []string
+	for key := range document.Fields(data) {
+		if shared && finding.Nearest(key.Value, known) == "" {
+			keys = append(keys, key.Value)
+		}
+	}
+	return keys
+}
+
+// matches reports whether a resource, which is now in or is itself the namespace current, is to move.
+func (c *config) matches(r *document.Resource, current string) bool {
+	return c.matcher == "" || c.matcher == cmp.Or(current, "default") || c.matcher == origin(r)
+}
+
+// origin returns the namespace that r had in the upstream package, or "".
+func origin(r *document.Resource) string {
+	identifier := document.Text(r.Annotation(sdk.UpstreamIdentifier))
+	if identifier == "" {
+		return ""
+	}
+	// The SDK's getters panic on aliases, so it is shown the annotation alone.
+	root, metadata := document.NewMap(), document.NewMap()
+	document.Add(metadata, "annotations", document.NewStrings(sdk.UpstreamIdentifier, identifier))
+	document.Add(root, "metadata", metadata)
+	id, err := sdk.MoveToKubeObject(yaml.NewRNode(root)).GetOriginID()
+	switch {
+	case err != nil:
+		return ""
+	case kinds.Of(r) == reference.Namespace:
+		return id.Name
+	}
+	return id.Namespace
+}

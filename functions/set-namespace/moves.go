@@ -1,0 +1,73 @@
+package setnamespace
+
+import (
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+	"github.com/krmpipe/krmpipe/pkg/reference"
+)
+
+// moves knows what moves, by its old identity.
+type moves struct {
+	to      string
+	objects []object
+	// moved and stayed are filled when the first reference is met.
+	moved, stayed *reference.Index
+	// renamed holds the Namespace objects that move, and vacated also the namespaces whose
+	// workloads do, or all that the input puts anywhere.
+	renamed, vacated map[string]bool
+}
+
+func newMoves(objects []object, to string) *moves { return &moves{to: to, objects: objects} }
+
+func (m *moves) index() {
+	m.moved, m.stayed, m.renamed, m.vacated = &reference.Index{}, &reference.Index{}, map[string]bool{}, map[string]bool{}
+	sources := map[string]bool{}
+	for _, o := range m.objects {
+		switch from := o.from; {
+		case from == o.to:
+			m.stayed.Add(from)
+		case from.GroupKind == reference.Namespace:
+			m.renamed[from.Name], m.vacated[from.Name], sources[from.Name] = true, true, true
+		default:
+			m.moved.Add(from)
+			if from.Namespace != "" {
+				sources[from.Namespace] = sources[from.Namespace] || from.GroupKind == reference.ServiceAccount || kinds.PodSpec(o.Resource) != nil
+			}
+			// cert-manager makes the Secret, so it moves with its Certificate.
+			if name := document.Text(o.Root, "spec", "secretName"); name != "" && from.Group == "cert-manager.io" {
+				m.moved.Add(reference.ID{GroupKind: kinds.GroupKind{Kind: "Secret"}, Namespace: from.Namespace, Name: name})
+			}
+		}
+	}
+	for name, lived := range sources {
+		// Kubernetes's own namespaces hold much more than any package puts there.
+		if (lived || len(sources) == 1) && !strings.HasPrefix(name, "kube-") {
+			m.vacated[name] = true
+		}
+	}
+}
+
+// follows reports whether the target of a reference moves.
+func (m *moves) follows(target reference.ID) bool {
+	if m.moved == nil {
+		m.index()
+	}
+	unplaced := target
+	unplaced.Namespace = ""
+	switch everything := target.Name == "" || target.Name == "*"; {
+	case target.GroupKind == reference.Namespace:
+		return m.renamed[target.Namespace]
+	case everything && (target.Kind == "*" || target.GroupKind == reference.ServiceAccount),
+		target.GroupKind == reference.ServiceAccount && target.Name == "default":
+		return m.vacated[target.Namespace] || m.moved.Has(target) && !everything
+	case everything:
+		target.Name = ""
+		return m.renamed[target.Namespace] || m.moved.Has(target)
+	case m.moved.Has(target):
+		return true
+	}
+	// An object that had no namespace was bound for the default one, or for its package's.
+	return m.moved.Has(unplaced) && !m.stayed.Has(target) && (target.Namespace == "default" || m.vacated[target.Namespace])
+}

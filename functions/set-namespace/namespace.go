@@ -1,0 +1,115 @@
+// Package setnamespace moves objects to a namespace, and every reference to them.
+package setnamespace
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+	"github.com/krmpipe/krmpipe/pkg/kustomization"
+	"github.com/krmpipe/krmpipe/pkg/reference"
+)
+
+//go:embed README.md
+var readme string
+
+var (
+	ruleCollision = finding.Rule{ID: "namespace-collision", Severity: finding.Error, Summary: "Moving two objects to one namespace would make them one."}
+	ruleAssumed   = finding.Rule{ID: "scope-assumed", Severity: finding.Warning, Summary: "An object of unknown scope was given the namespace."}
+	ruleSetter    = finding.Rule{ID: "setter-overwritten", Severity: finding.Warning, Summary: "set-namespace changed a field that a setter owns."}
+)
+
+// Function is set-namespace.
+var Function = &function.Function{
+	Name:  "set-namespace",
+	Doc:   readme,
+	Rules: []finding.Rule{ruleCollision, ruleAssumed, ruleSetter},
+	Run:   run,
+}
+
+// An object is a resource with its identity before and after the run.
+type object struct {
+	*document.Resource
+	from, to reference.ID
+}
+
+func run(pass *function.Pass) {
+	config := readConfig(pass)
+	if pass.Failed() {
+		return
+	}
+	catalog := pass.Kinds(config.scopes)
+	objects := make([]object, 0, len(pass.Objects()))
+	inPlace := 0
+	for _, r := range pass.Objects() {
+		o := config.place(r, catalog)
+		if objects = append(objects, o); o.to.Namespace == config.namespace {
+			inPlace++
+		}
+		if o.from != o.to && o.from.Namespace == "" && catalog.Scope(o.from.GroupKind) == kinds.Unknown {
+			pass.Report(r, document.Get(r.Root, "kind"), ruleAssumed.New("%s was given the namespace, though nothing tells whether its kind has one", r).
+				WithHint("%s", function.ScopeHint(r)))
+		}
+	}
+	if reportCollisions(pass, objects); pass.Failed() {
+		return
+	}
+	moves := newMoves(objects, config.namespace)
+	for _, r := range pass.Resources {
+		// A patch finds its object by namespace, so the two move together.
+		if pass.Layers().Role(r) == kustomization.Patch {
+			objects = append(objects, config.place(r, catalog))
+		} else if r.IsKustomization() {
+			objects = append(objects, object{Resource: r})
+		}
+	}
+	e := &editor{pass: pass, hasMarkers: map[*document.File]bool{}}
+	e.apply(objects, moves)
+	for _, r := range pass.Objects() {
+		for _, spec := range config.fields {
+			spec.apply(e, r, config)
+		}
+	}
+	pass.Summary = fmt.Sprintf("%s in namespace %q", finding.Count(inPlace, "object"), config.namespace)
+}
+
+// place works out where a resource goes.
+func (c *config) place(r *document.Resource, catalog *kinds.Catalog) object {
+	id := reference.IDOf(r)
+	o := object{r, id, id}
+	if id.GroupKind == reference.Namespace && c.matches(r, id.Name) {
+		o.to.Name = c.namespace
+	} else if catalog.Scope(id.GroupKind) != kinds.Cluster && c.matches(r, id.Namespace) {
+		o.to.Namespace = c.namespace
+	}
+	return o
+}
+
+// reportCollisions leaves objects that already share an identity to validate-namespace.
+func reportCollisions(pass *function.Pass, objects []object) {
+	taken := make(map[reference.ID]*object, len(objects))
+	for i, o := range objects {
+		first := taken[o.to]
+		if first == nil {
+			taken[o.to] = &objects[i]
+			continue
+		}
+		// Kustomizations keep variants of one object, which never meet in a build.
+		variants := pass.Layers().Role(o.Resource) != kustomization.None && o.Path != first.Path
+		if first.from != o.from && o.to.Name != "" && !variants {
+			pass.Report(o.Resource, document.Get(o.Root, "metadata", "name"), ruleCollision.
+				New("%s and %s would become one object", describe(*first), describe(o)).
+				WithHint("move only one of them, with namespaceMatcher or a selector"))
+		}
+	}
+}
+
+func describe(o object) string {
+	if o.from.Namespace == "" {
+		return o.String()
+	}
+	return fmt.Sprintf("%s of namespace %q", o.Resource, o.from.Namespace)
+}

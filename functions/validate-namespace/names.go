@@ -1,0 +1,109 @@
+package validatenamespace
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// policy is what the configuration demands of namespaces. With none allowed, all are.
+type policy struct {
+	allowed                        []string
+	forbidDefault, requireDeclared bool
+}
+
+func readPolicy(s function.Settings) policy {
+	p := policy{allowed: s.List("allowedNamespaces"), forbidDefault: s.Bool("forbidDefault"), requireDeclared: s.Bool("requireDeclared")}
+	if expected := s.Text("namespace"); expected != "" && !slices.Contains(p.allowed, expected) {
+		p.allowed = append(p.allowed, expected)
+	}
+	return p
+}
+
+// checkName reports whether n is a valid namespace, and if not, why.
+func (v *validator) checkName(r *document.Resource, n *document.Node) bool {
+	name := document.Text(n)
+	switch kind := document.TypeOf(n); {
+	case kind == document.Map, kinds.Placeholder(name): // YAML reads {{ .Namespace }} as a map
+		v.Report(r, n, rulePlaceholder.New("%s has a placeholder in %s, which nothing has expanded", r, r.FieldPath(n)).
+			WithHint("write the namespace, or fill it in with a setter or set-namespace"))
+	case kind != document.String:
+		v.Report(r, n, ruleInvalid.New("%s has %s in %s, where Kubernetes needs a string", r, kind, r.FieldPath(n)).
+			WithHint("put the name in quotes"))
+	case !kinds.ValidNamespace(name):
+		v.Report(r, n, ruleInvalid.New("%s names the namespace %q, which the API server rejects", r, name).
+			WithHint("%s", kinds.NamespaceHint(name)).Propose(kinds.SuggestNamespace(name)))
+	default:
+		return true
+	}
+	return false
+}
+
+func (v *validator) checkPolicy(r *document.Resource, n *document.Node) {
+	switch name := document.Text(n); {
+	case v.forbidDefault && name == "default":
+		v.Report(r, n, ruleNotAllowed.New("%s uses the namespace \"default\", which the configuration forbids", r).
+			WithHint("give it a namespace of its own"))
+	case len(v.allowed) > 0 && !slices.Contains(v.allowed, name):
+		f := ruleNotAllowed.New("%s uses the namespace %q, which the configuration does not allow", r, name).
+			WithHint("%s", finding.Suggest(name, v.allowed))
+		if len(v.allowed) == 1 {
+			f.Proposed = v.allowed[0]
+		}
+		v.Report(r, n, f)
+	}
+}
+
+func (v *validator) checkDeclared(r *document.Resource, n *document.Node) {
+	name := document.Text(n)
+	if v.declared[name] {
+		return
+	}
+	switch near := v.slipFor(name); {
+	case v.requireDeclared:
+		f := ruleUndeclared.New("%s is in the namespace %q, which no Namespace object declares", r, name).WithHint("add the Namespace")
+		if near != "" {
+			f = f.WithHint("did you mean %q?", near).Propose(near)
+		}
+		v.Report(r, n, f)
+	case near != "" && !slices.Contains(v.allowed, name):
+		v.Report(r, n, ruleMisspelt.New("%s is in the namespace %q, which is not declared, while %q is", r, name, near).
+			WithHint("did you mean %q?", near).Propose(near))
+	}
+}
+
+// slipFor returns the declared namespace that name looks like a slip for, or "".
+func (v *validator) slipFor(name string) string {
+	const mostPairs = 1 << 20 // past this, looking for slips would dominate the run
+	near, known := v.nearest[name]
+	if known || len(v.nearest)*len(v.declared) > mostPairs {
+		return near
+	}
+	if near = finding.Nearest(name, slices.Sorted(maps.Keys(v.declared))); near != "" && !isSlip(name, near) {
+		near = ""
+	}
+	v.nearest[name] = near
+	return near
+}
+
+// isSlip tells shop-prd for shop-prod from siblings such as team-a and team-b, or app and app-qa.
+func isSlip(name, near string) bool {
+	if strings.ReplaceAll(name, "-", "") == strings.ReplaceAll(near, "-", "") {
+		return true
+	}
+	words, nearWords := strings.Split(name, "-"), strings.Split(near, "-")
+	if len(words) != len(nearWords) || finding.SameButForDigits(name, near) {
+		return false
+	}
+	for i, word := range words {
+		if word != nearWords[i] && (max(len(word), len(nearWords[i])) < 4 || finding.Nearest(word, nearWords[i:i+1]) == "") {
+			return false
+		}
+	}
+	return true
+}
