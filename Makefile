@@ -4,7 +4,7 @@ LINT_DIR := bin/golangci-lint-$(LINT_VERSION)
 BUILD_FLAGS := -trimpath -ldflags='-s -w'
 
 .DEFAULT_GOAL := help
-.PHONY: help build install demo test lint bench
+.PHONY: help build install demo test e2e lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -20,6 +20,9 @@ demo: build ## Render a good package, then catch a broken one
 
 test: ## Run the tests
 	go test ./...
+
+e2e: build ## Test against a real API server; needs etcd, kube-apiserver and kubectl on PATH
+	go test -tags e2e -count=1 -v ./pkg/internal/e2e
 
 lint: $(LINT_DIR)/golangci-lint ## Run go vet and golangci-lint
 	go vet -tags e2e ./...
