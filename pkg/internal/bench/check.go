@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"fmt"
+
+	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
 // checkResources fails unless the output still has each resource of w.
@@ -22,6 +24,14 @@ func checkSteps(w workload, output []byte, steps ...step) error {
 				return err
 			}
 		}
+	}
+	return checkResources(w, output)
+}
+
+// checkValidated fails unless the output is all of w, with a result that says each resource was checked.
+func checkValidated(w workload, output []byte) error {
+	if err := checkCount(output, finding.Count(w.count(stamp), "object")+" checked", 1); err != nil {
+		return err
 	}
 	return checkResources(w, output)
 }

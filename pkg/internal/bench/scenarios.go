@@ -12,6 +12,8 @@ type scenario struct {
 func scenarios() []scenario {
 	return []scenario{
 		{"apply-setters", smallFiles, functionContenders(applySetters())},
-		{"render", smallFiles, renderContenders(applySetters())},
+		{"set-namespace", smallFiles, functionContenders(setNamespace())},
+		{"validate-namespace", smallFiles, validatorContenders(validateNamespace(), setNamespace())},
+		{"render", smallFiles, renderContenders(applySetters(), setNamespace())},
 	}
 }

@@ -37,6 +37,13 @@ func setNamespace() step {
 	}
 }
 
+func validateNamespace() step {
+	return step{
+		function: "validate-namespace",
+		config:   localConfigMap("namespace", "  namespace: \"staging\"\n"),
+	}
+}
+
 func localConfigMap(name, data string) string {
 	return fmt.Sprintf(`apiVersion: v1
 kind: ConfigMap

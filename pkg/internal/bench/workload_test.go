@@ -88,3 +88,17 @@ func TestOnlyTheWholeJobPasses(t *testing.T) {
 		}
 	}
 }
+
+func TestValidatorMustCheckEveryResource(t *testing.T) {
+	w := smallFiles(20)
+	input := string(w.resourceList(validateNamespace().config))
+	for results, pass := range map[string]bool{
+		"results:\n- message: 20 objects checked\n": true,
+		"results:\n- message: 19 objects checked\n": false,
+		"": false,
+	} {
+		if err := checkValidated(w, []byte(input+results)); (err == nil) != pass {
+			t.Errorf("with %q: got error %v, want a pass: %t", results, err, pass)
+		}
+	}
+}
