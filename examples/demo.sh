@@ -30,6 +30,12 @@ krmpipe render shop
 grep -q 'replicas: 5 ' shop/deployment.yaml || fail 'the replicas were not set'
 grep -q 'version: "1.10" ' shop/deployment.yaml || fail 'the tag was not set'
 
+step 'Move the shop to another namespace. The subject of its RoleBinding follows.'
+sed 's/namespace: shop/namespace: outlet/' "$examples/shop/Kptfile" >shop/Kptfile
+krmpipe render --diff shop
+krmpipe render shop
+grep -q '^    namespace: outlet$' shop/rbac.yaml || fail 'the subject did not follow'
+
 step 'Leave out a namespace. kpt live apply would wait for ever; this render fails.'
 cp -R "$examples/missing-namespace/repaired" iam
 cp "$examples"/missing-namespace/broken/* iam
@@ -39,4 +45,4 @@ printf '%s\n' "$report"
 [ "$status" -eq 1 ] || fail "the render ended with status $status, not 1"
 printf '%s\n' "$report" | grep -q '^iam/iam.yaml:.*\[namespace-missing\]' || fail 'the missing namespace was not caught'
 
-step 'Both went as expected.'
+step 'All went as expected.'

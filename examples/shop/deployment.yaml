@@ -2,7 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: web
-  namespace: shop # kpt-set: ${namespace}
+  namespace: shop
 spec:
   replicas: 2 # kpt-set: ${replicas}
   selector:

@@ -1,6 +1,6 @@
 apiVersion: v1
 kind: Namespace
 metadata:
-  name: shop # kpt-set: ${namespace}
+  name: shop
   labels:
     team: storefront # kpt-set: ${team}

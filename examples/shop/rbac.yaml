@@ -2,13 +2,13 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: web
-  namespace: shop # kpt-set: ${namespace}
+  namespace: shop
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: read-config
-  namespace: shop # kpt-set: ${namespace}
+  namespace: shop
 rules:
   - apiGroups: [""]
     resources: [configmaps]
@@ -18,7 +18,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: web-reads-config
-  namespace: shop # kpt-set: ${namespace}
+  namespace: shop
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -26,4 +26,4 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: web
-    namespace: shop # kpt-set: ${namespace}
+    namespace: shop

@@ -2,7 +2,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: web
-  namespace: shop # kpt-set: ${namespace}
+  namespace: shop
 spec:
   selector:
     app.kubernetes.io/name: web

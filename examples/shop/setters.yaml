@@ -5,7 +5,6 @@ metadata:
   annotations:
     config.kubernetes.io/local-config: "true"
 data:
-  namespace: shop
   replicas: "2"
   tag: "1.9"
   # A parent package may set this one, as the repository's root does.
