@@ -3,6 +3,7 @@ package functions
 
 import (
 	applysetters "github.com/krmpipe/krmpipe/functions/apply-setters"
+	checkwaitfor "github.com/krmpipe/krmpipe/functions/check-wait-for"
 	setnamespace "github.com/krmpipe/krmpipe/functions/set-namespace"
 	validatenamespace "github.com/krmpipe/krmpipe/functions/validate-namespace"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -14,5 +15,6 @@ func All() []*function.Function {
 		applysetters.Function,
 		setnamespace.Function,
 		validatenamespace.Function,
+		checkwaitfor.Function,
 	}
 }

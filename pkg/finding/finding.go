@@ -79,6 +79,9 @@ type Finding struct {
 	Field    string    `json:"field,omitempty"`
 	// Proposed is the value that Field should have, where there is a single right one.
 	Proposed string `json:"proposedValue,omitempty"`
+	// Unless, if set, is an object that the function could not see. The finding does not
+	// hold if that is applied too.
+	Unless *Resource `json:"-"`
 }
 
 // At returns the finding placed at p.

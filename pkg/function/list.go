@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -83,7 +84,7 @@ func (l *List) readItems() {
 			root = dir
 		}
 		if annotation(item, kustomizeAnnotation) != "" {
-			stream = "" // its user never sees this stream
+			l.FromKustomize, stream = true, "" // its user never sees this stream
 		}
 	}
 	l.Resources = make([]*document.Resource, 0, len(items))
@@ -95,6 +96,8 @@ func (l *List) readItems() {
 			r.Index = index
 		}
 	}
+	// Neither kpt nor kustomize tells a function whether it runs in the topmost package or overlay.
+	l.Partial = root != "" || l.FromKustomize || slices.ContainsFunc(l.Resources, (*document.Resource).IsKptfile)
 	if config := document.Get(l.Root, "functionConfig"); document.TypeOf(config) == document.Map && len(config.Content) > 0 {
 		l.Config = &document.Resource{File: l.File, Root: config, Path: cmp.Or(pathOf(config, root), stream)}
 		if root != "" && l.Config.Path == stream {

@@ -34,7 +34,7 @@ func crdScope(crd *document.Resource) Scope {
 // crdSchema returns the schema of one version, or nil if the CRD lacks the version or its schema.
 func crdSchema(crd *document.Resource, version string) *Schema {
 	spec := document.Get(crd.Root, "spec")
-	root := versionSchema(spec, version, isLegacy(crd))
+	root := SchemaNode(crd, version)
 	if document.TypeOf(root) != document.Map {
 		return nil
 	}
@@ -44,6 +44,11 @@ func crdSchema(crd *document.Resource, version string) *Schema {
 	return &Schema{typ: Object, load: sync.OnceValue(func() *members {
 		return withObjectFields(reader.members(root))
 	})}
+}
+
+// SchemaNode returns the openAPIV3Schema of one version of a CRD as it is written, or nil.
+func SchemaNode(crd *document.Resource, version string) *document.Node {
+	return versionSchema(document.Get(crd.Root, "spec"), version, isLegacy(crd))
 }
 
 func versionSchema(spec *document.Node, version string, legacy bool) *document.Node {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -86,11 +87,29 @@ func Render(ctx context.Context, root *tree.Package, options Options) (*Result, 
 			break
 		}
 	}
+	result.dropAnswered()
 	for _, run := range result.Runs {
 		result.Findings = append(result.Findings, run.Findings...)
 	}
 	result.Findings = finding.Sorted(result.Findings)
 	return result, nil
+}
+
+// dropAnswered removes what a step reported only because it saw no more than its subpackage.
+func (r *Result) dropAnswered() {
+	present := sync.OnceValue(func() map[finding.Resource]bool {
+		all := map[finding.Resource]bool{}
+		for _, resource := range r.Resources {
+			all[finding.Resource{Kind: resource.Kind(), Name: resource.Name()}] = true
+		}
+		return all
+	})
+	for i, run := range r.Runs {
+		// The namespace is not compared, since a parent's steps may have changed it.
+		r.Runs[i].Findings = slices.DeleteFunc(run.Findings, func(f finding.Finding) bool {
+			return f.Unless != nil && present()[finding.Resource{Kind: f.Unless.Kind, Name: f.Unless.Name}]
+		})
+	}
 }
 
 func (r Run) stale() bool { return r.config != nil && !document.Equal(r.config.Root, r.configWas) }
@@ -134,14 +153,17 @@ func (n *node) run(step *Step, own []*document.Resource) Run {
 	if config != nil {
 		run.config, run.configWas = config, document.Copy(config.Root)
 	}
+	in := function.Input{Resources: step.selected(n.resources), Config: config}
+	in.Partial = n.Nested || len(in.Resources) < len(n.resources)
 	switch {
 	case step.Builtin == nil:
 		run.Findings = []finding.Finding{step.atFunction(NotRun.New("%s is not a built-in function, so it cannot be run", step.Describe()).
 			WithHint("render this package with kpt"))}
 	case step.Validator && !step.Builtin.Validator:
-		run.Outcome = step.Builtin.Apply(function.Input{Resources: document.Scratch(step.selected(n.resources)), Config: config})
+		in.Resources = document.Scratch(in.Resources)
+		fallthrough
 	default:
-		run.Outcome = step.Builtin.Apply(function.Input{Resources: step.selected(n.resources), Config: config})
+		run.Outcome = step.Builtin.Apply(in)
 	}
 	return run
 }

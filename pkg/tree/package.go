@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	gitignore "github.com/monochromegane/go-gitignore"
@@ -23,12 +24,16 @@ const ignoreFile = ".krmignore"
 // A Package is a folder with a Kptfile, less its subpackages.
 type Package struct {
 	Dir string
+	// Nested is set if some folder above has a Kptfile too.
+	Nested bool
 	// Kptfile is also among Files, which are in the order of a walk. It is nil for the top of a [Scan] that has none.
 	Kptfile     *File
 	Files       []*File
 	Subpackages []*Package
 	// Findings holds the faults of folders; each file holds its own.
 	Findings []finding.Finding
+
+	isPackage bool
 }
 
 // ReadPackage reads the package at dir with its subpackages, parsing files in parallel.
@@ -48,7 +53,17 @@ func ReadPackage(dir string) (*Package, error) {
 // Scan lists the manifests and packages at and below dir, without reading them. It does not
 // follow links to folders, and leaves out a Helm chart's templates.
 func Scan(dir string) *Package {
-	p := &Package{Dir: dir}
+	nested := false
+	for above, _ := filepath.Abs(dir); above != filepath.Dir(above) && !nested; {
+		above = filepath.Dir(above)
+		_, err := os.Stat(filepath.Join(above, Kptfile))
+		nested = err == nil
+	}
+	return scanPackage(dir, nested)
+}
+
+func scanPackage(dir string, nested bool) *Package {
+	p := &Package{Dir: dir, Nested: nested}
 	p.scan(dir, p.ignored(), false)
 	return p
 }
@@ -76,8 +91,10 @@ func (p *Package) scan(dir string, ignore gitignore.IgnoreMatcher, hidden bool) 
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && !e.IsDir() })
 	}
-	if dir != p.Dir && has(Kptfile) {
-		p.Subpackages = append(p.Subpackages, Scan(dir))
+	if dir == p.Dir {
+		p.isPackage = has(Kptfile)
+	} else if has(Kptfile) {
+		p.Subpackages = append(p.Subpackages, scanPackage(dir, p.Nested || p.isPackage))
 		return
 	}
 	for _, entry := range entries {

@@ -1,0 +1,160 @@
+package checkwaitfor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// parseCondition reads Type or Type=Status. Pulumi rejects none, so each fault is a hang.
+func (e *expression) parseCondition(text string) {
+	kind, status, hasStatus := strings.Cut(text, "=")
+	if e.isCondition, e.subject, e.value = true, kind, status; !hasStatus {
+		e.value = "True"
+	}
+	clean := func(word string) string { return strings.Trim(word, "\"' \t\r\n=") }
+	respell := func(kind, status string) string {
+		return strings.TrimSuffix(conditionPrefix+clean(kind)+"="+clean(status), "=")
+	}
+	var v *verdict
+	switch {
+	case clean(kind) == "":
+		v = never("it names no condition")
+		v.hint = "write condition=Type"
+	case strings.Contains(text, ","):
+		v = never("a comma does not separate conditions")
+		var members []string
+		for member := range strings.SplitSeq(text, ",") {
+			members = append(members, conditionPrefix+strings.TrimPrefix(strings.TrimSpace(member), conditionPrefix))
+		}
+		v.right = jsonList(members)
+	case strings.HasSuffix(clean(kind), "!"):
+		v = never("there is no !=, so the ! is part of the condition's name")
+		v.hint = "name the status to wait for"
+		v.right = respell(strings.TrimSuffix(clean(kind), "!"), map[string]string{"true": "False", "false": "True"}[strings.ToLower(clean(status))])
+	case hasStatus && status == "":
+		v = never("the status after = is empty")
+		v.right = respell(kind, "")
+	case clean(kind) != kind || clean(status) != status:
+		v = never("the quotes, white space or second = become part of what is compared")
+		v.right = respell(kind, status)
+	default:
+		return
+	}
+	e.verdicts = append(e.verdicts, *v)
+}
+
+func (e *expression) judgeCondition(t target) *verdict {
+	list, m := t.walk(cursor{schema: t.schema}, []step{{name: "status"}, {name: "conditions"}})
+	if m != nil && t.builtin {
+		return t.instead(never("a %s has no conditions", t.id.Kind), e.subject)
+	} else if m != nil {
+		m.hint = "wait for a field that the CRD declares, with jsonpath="
+		return m.verdict
+	}
+	entry := cursor{conditionsPath + "[]", list.schema.Elem()}
+	if v := t.judgeShape(list.schema, entry); v != nil {
+		v.hint = "wait for the field with jsonpath="
+		return v
+	}
+	types := t.choices(cursor{entry.path + ".type", entry.schema.Field("type")})
+	if len(types) > 0 && !containsFold(types, e.subject) {
+		return t.instead(never("a %s has only the conditions %s", t.id.Kind, finding.Quoted(types, "and")), e.subject, types...)
+	}
+	if v := t.judgeOpenType(e.subject); v != nil {
+		return v
+	}
+	statuses := t.choices(cursor{entry.path + ".status", entry.schema.Field("status")})
+	proved := len(statuses) > 0
+	if !proved {
+		statuses = []string{"True", "False", "Unknown"}
+	}
+	if containsFold(statuses, e.value) {
+		return nil
+	}
+	v := never("a condition's status is %s", finding.Quoted(statuses, "or"))
+	if v.hint = "use one of those"; !proved {
+		v.unproved, v.reason = true, fmt.Sprintf("which holds only if this kind really gives a condition the status %q", e.value)
+		v.hint = "use " + finding.Quoted(statuses, "or")
+	}
+	status := finding.Nearest(e.value, statuses)
+	if meant, ok := document.ParseBool(strings.ToLower(e.value)); ok && containsFold(statuses, "true") {
+		status = map[bool]string{true: "True", false: "False"}[meant]
+	}
+	if status != "" {
+		v.right = conditionPrefix + e.subject + "=" + status
+	}
+	return v
+}
+
+// judgeShape checks that Pulumi's matcher can read the conditions at all.
+func (t target) judgeShape(list *kinds.Schema, entry cursor) *verdict {
+	if kind := list.Type(); kind != kinds.Array && kind != kinds.Any {
+		return never("status.conditions is %s, not a list", article(kind))
+	}
+	if kind := entry.schema.Type(); kind != kinds.Object && kind != kinds.Any {
+		return never("each condition is %s, on which Pulumi panics", article(kind))
+	}
+	for _, name := range []string{"type", "status"} {
+		at, m := t.enter(entry, name)
+		if kind := at.schema.Type(); m != nil {
+			return m.verdict
+		} else if !mayBeString(kind) {
+			return never("a condition's %s is %s, and Pulumi skips all but strings", name, article(kind))
+		}
+	}
+	return nil
+}
+
+func mayBeString(kind kinds.Type) bool {
+	return kind == kinds.String || kind == kinds.Any || kind == kinds.IntOrString
+}
+
+// judgeOpenType looks only for plain slips where anyone may add conditions.
+func (t target) judgeOpenType(name string) *verdict {
+	if t.conditions == nil || !t.conditions.Open || containsFold(t.conditions.Types, name) {
+		return nil
+	}
+	for _, gate := range document.Items(t.Root, "spec", "readinessGates") {
+		if strings.EqualFold(document.Text(gate, "conditionType"), name) {
+			return nil
+		}
+	}
+	phases := append(t.schema.Field("status").Field("phase").Enum(), "Complete", "Completed", "Available")
+	if finding.Nearest(name, t.conditions.Types) == "" && (t.id.Kind != "Pod" || !containsFold(phases, name)) {
+		return nil
+	}
+	v := &verdict{rule: ruleNever, unproved: true, reason: fmt.Sprintf("which holds only if something besides Kubernetes gives this %s that condition", t.id.Kind)}
+	return t.instead(v, name, t.conditions.Types...)
+}
+
+// instead adds what to wait for in place of the condition called name, which the kind lacks.
+func (t target) instead(v *verdict, name string, types ...string) *verdict {
+	v.hint = "wait for a field with jsonpath=, or remove the annotation"
+	phases := t.schema.Field("status").Field("phase").Enum()
+	phase := slices.IndexFunc(phases, func(p string) bool {
+		return strings.EqualFold(p, name) || p == "Succeeded" && strings.HasPrefix(name, "Complete")
+	})
+	switch near := finding.Nearest(name, types); {
+	case near != "":
+		v.right = conditionPrefix + near
+	case phase >= 0:
+		v.right = withValue("{.status.phase}", phases[phase])
+	case t.conditions != nil && t.conditions.Ready != "":
+		v.right = conditionPrefix + t.conditions.Ready
+	case t.builtin && readyPhase[t.id.Kind] != "":
+		v.right = withValue("{.status.phase}", readyPhase[t.id.Kind])
+	case t.builtin && t.schema.Field("status").Field("readyReplicas") != nil && document.Text(t.Root, "spec", "replicas") != "0":
+		v.right = withValue("{.status.readyReplicas}", cmp.Or(document.Text(t.Root, "spec", "replicas"), "1"))
+	}
+	return v
+}
+
+func containsFold(words []string, word string) bool {
+	return slices.ContainsFunc(words, func(other string) bool { return strings.EqualFold(other, word) })
+}

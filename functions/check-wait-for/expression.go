@@ -1,0 +1,253 @@
+package checkwaitfor
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+const (
+	pathPrefix      = "jsonpath="
+	conditionPrefix = "condition="
+)
+
+// A verdict is a fault of one expression. Its reason continues `X waits for "...", `.
+type verdict struct {
+	rule         finding.Rule
+	reason, hint string
+	// right is the expression as it should be spelt, or "".
+	right    string
+	unproved bool
+}
+
+func rejected(reason, hint string) verdict {
+	return verdict{rule: ruleRejected, reason: "which Pulumi rejects: " + reason, hint: hint}
+}
+
+func never(format string, args ...any) *verdict {
+	return &verdict{rule: ruleNever, reason: "which can never hold: " + fmt.Sprintf(format, args...)}
+}
+
+// An expression is one jsonpath= or condition=, parsed as the provider does it.
+type expression struct {
+	text string
+	// verdicts holds the faults that it has on any kind.
+	verdicts []verdict
+
+	isCondition bool
+	// subject is the condition's type, or the path between the braces.
+	subject string
+	value   string
+	steps   []step
+}
+
+func parseExpression(text string, provider version) *expression {
+	e := &expression{text: text}
+	if rest, ok := strings.CutPrefix(text, conditionPrefix); ok {
+		e.parseCondition(rest)
+	} else if rest, ok := strings.CutPrefix(text, pathPrefix); ok {
+		e.parsePath(rest, provider)
+	} else {
+		v := rejected("it starts with neither jsonpath= nor condition=", "write one expression, or a JSON array of them in double quotes")
+		v.right = respellOuter(text)
+		e.verdicts = []verdict{v}
+	}
+	// A repair is only worth proposing if it is itself sound.
+	for i, v := range e.verdicts {
+		if v.right == text || v.right != "" && v.right[0] != '[' && !sound(v.right, provider) {
+			e.verdicts[i].right = ""
+		}
+	}
+	return e
+}
+
+func sound(text string, provider version) bool {
+	e := &expression{}
+	if rest, ok := strings.CutPrefix(text, pathPrefix); ok {
+		e.parsePath(rest, provider)
+	} else {
+		e.parseCondition(strings.TrimPrefix(text, conditionPrefix))
+	}
+	return len(e.verdicts) == 0
+}
+
+// respellOuter repairs the prefix of an expression, or the quotes and commas of a list.
+func respellOuter(text string) string {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "[") {
+		var members []string
+		for _, match := range regexp.MustCompile(`(?s)["']?((?:condition|jsonpath)=(?:\{.*?\}|[^,\]"'{])*)`).FindAllStringSubmatch(text, -1) {
+			members = append(members, strings.TrimSpace(match[1]))
+		}
+		if members == nil {
+			return ""
+		}
+		return jsonList(members)
+	}
+	text = strings.TrimPrefix(strings.Trim(text, `"'`), "--for=")
+	word, rest, _ := strings.Cut(text, "=")
+	for _, prefix := range []string{pathPrefix, conditionPrefix} {
+		if word+"=" == prefix || finding.Nearest(word+"=", []string{prefix}) != "" {
+			return prefix + rest
+		}
+	}
+	if strings.HasPrefix(text, "{") {
+		return pathPrefix + text
+	}
+	return ""
+}
+
+// splitValue cuts at each `=` that is left over once `==` is paired from the left, even inside quotes.
+func splitValue(text string) []string {
+	var parts []string
+	start := 0
+	for i := 0; i < len(text); i++ {
+		if strings.HasPrefix(text[i:], "==") {
+			i++
+		} else if text[i] == '=' {
+			parts, start = append(parts, text[start:i]), i+1
+		}
+	}
+	return append(parts, text[start:])
+}
+
+var braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\s*(.*?)\s*\}`) })
+
+func (e *expression) parsePath(text string, provider version) {
+	parts := splitValue(text)
+	path := parts[0]
+	e.value = strings.Join(parts[1:], "=")
+	at := braces().FindStringSubmatchIndex(path)
+	fail := func(reason, hint, right string) {
+		v := rejected(reason, hint)
+		v.right, e.steps = right, nil
+		e.verdicts = append(e.verdicts, v)
+	}
+	switch unclosed := at == nil && strings.Contains(path, "{"); {
+	case len(parts) > 1 && unclosed:
+		fail("it splits at every = that is not part of ==, even inside the braces", "compare with ==, <, > or !(a == b)", respellFilter(text))
+	case len(parts) > 2:
+		fail("it has more than one = outside ==", "wait for a value without =, or for the field alone", "")
+	case len(parts) == 2 && e.value == "":
+		fail("the value after = is empty", "", pathPrefix+path)
+	case len(path) > 1 && path[0] == '\'' && path[len(path)-1] == '\'':
+		fail("the path is in shell quotes", "", withValue(strings.Trim(path, "'"), e.value))
+	case at == nil && provider < rfc9535 && !unclosed:
+		v := verdict{rule: ruleMisleading, reason: "whose path has no braces, so it is taken for text and holds at once"}
+		if e.value != "" {
+			v = *never("without braces the path is taken for text")
+		}
+		v.right = withValue("{"+path+"}", e.value)
+		e.verdicts = append(e.verdicts, v)
+	case at == nil:
+		fail("the path is not in { } on one line", "write jsonpath={.a.b}=value", withValue("{"+respellPath(strings.Trim(path, "{} \n"))+"}", e.value))
+	default:
+		e.subject = path[at[2]:at[3]]
+		var err error
+		if e.steps, err = parseSteps(e.subject, provider); err != nil {
+			fail("the path does not parse ("+err.Error()+")", "see RFC 9535 for the syntax", withValue("{"+respellPath(e.subject)+"}", e.value))
+		} else {
+			e.checkMeaning(path[:at[0]], path[at[1]:])
+		}
+	}
+}
+
+func withValue(path, value string) string {
+	if value == "" {
+		return pathPrefix + path
+	}
+	return pathPrefix + path + "=" + value
+}
+
+// with returns the expression with another path and value.
+func (e *expression) with(path, value string) string { return withValue("{"+path+"}", value) }
+
+// checkMeaning reports what parses, but not as it reads. before and after surround the braces.
+func (e *expression) checkMeaning(before, after string) {
+	mislead := func(reason, hint, right string) {
+		e.verdicts = append(e.verdicts, verdict{rule: ruleMisleading, reason: reason, hint: hint, right: right})
+	}
+	const filterHint = "only = compares; for anything else use a filter, as in {.status[?@ > 2]}"
+	dropped := strings.Trim(after, "\"' \t\n")
+	switch value, doubled := strings.CutPrefix(dropped, "=="); {
+	case doubled && e.value == "":
+		mislead("which only tests that the field exists, as all after } is dropped", "", e.with(e.subject, strings.Trim(value, `"' `)))
+	case dropped != "" && e.value != "":
+		mislead(fmt.Sprintf("which tests for equality, as the %q after } is dropped", dropped), filterHint, "")
+	case dropped != "":
+		mislead("which only tests that the field exists, as all after } is dropped", filterHint, "")
+	case strings.Trim(before, "\"' \t\n") != "":
+		mislead("of which all before { is dropped", "", e.with(e.subject, e.value))
+	case len(e.steps) == 0 && e.value == "":
+		mislead("which holds at once, as the path names no field", "name a field that shows readiness", "")
+	case e.value != "" && slices.ContainsFunc(e.steps, func(s step) bool { return s.kind == many || s.kind == descend }):
+		mislead("which compares only the first value selected, neither any nor all", `select one, as in [?(@.type=="Ready")]`, "")
+	}
+}
+
+// respellFilter turns the comparisons that Pulumi would split into ones that it keeps whole.
+func respellFilter(text string) string {
+	end := strings.LastIndexByte(text, '}')
+	if end < 0 {
+		return ""
+	}
+	path, rest := text[:end], text[end:]
+	operand := `\s*('[^']*'|"[^"]*"|[\w.-]+)`
+	for _, rule := range [][2]string{
+		{`(@[\w.]*)\s*!=` + operand, "!($1==$2)"}, {`(@[\w.]*)\s*>=` + operand, "!($1<$2)"},
+		{`(@[\w.]*)\s*<=` + operand, "!($1>$2)"}, {`(@[\w.]*)\s*=` + operand, "$1==$2"},
+	} {
+		path = regexp.MustCompile(rule[0]).ReplaceAllString(path, rule[1])
+	}
+	if len(splitValue(path)) > 1 { // {.a=X}
+		field, value, _ := strings.Cut(path, "=")
+		return withValue(field+"}", value)
+	}
+	return pathPrefix + path + rest
+}
+
+// respellPath turns kubectl's dialect into RFC 9535.
+func respellPath(path string) string {
+	if path != "" && strings.IndexByte(".$[", path[0]) < 0 {
+		path = "." + path
+	}
+	path = strings.NewReplacer("[]", "[*]", ".[", "[").Replace(path)
+	path = regexp.MustCompile(`(==\s*)([A-Za-z]\w*)`).ReplaceAllStringFunc(path, func(match string) string {
+		if word := strings.TrimLeft(match, "= "); word != "true" && word != "false" && word != "null" {
+			return "=='" + word + "'"
+		}
+		return match
+	})
+	name := regexp.MustCompile(`'[^']*'|"[^"]*"|\.(?:\\\.|[\w/-])+`)
+	return name.ReplaceAllStringFunc(path, func(match string) string {
+		key := strings.ReplaceAll(match[1:], `\.`, ".")
+		switch {
+		case match[0] != '.':
+			return match[:1] + key
+		case strings.Trim(key, "0123456789") == "":
+			return "[" + key + "]"
+		case strings.ContainsAny(key, "./-"):
+			return "['" + key + "']"
+		}
+		return match
+	})
+}
+
+// judge returns the expression's faults on one object.
+func (e *expression) judge(c *checker, o *object) []verdict {
+	if slices.ContainsFunc(e.verdicts, func(v verdict) bool { return v.rule != ruleMisleading }) {
+		return e.verdicts
+	}
+	judge := e.judgePath
+	if e.isCondition {
+		judge = e.judgeCondition
+	}
+	if v := judge(newTarget(c, o)); v != nil {
+		return append(slices.Clip(e.verdicts), *v)
+	}
+	return e.verdicts
+}

@@ -1,0 +1,142 @@
+package checkwaitfor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/spyzhov/ajson"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+	"github.com/krmpipe/krmpipe/pkg/reference"
+)
+
+func (c *checker) readMutations(o *object) {
+	n := o.annotation(reference.MutationAnnotation)
+	if n == nil {
+		return
+	}
+	mutations, err := reference.ParseMutations(document.Text(n))
+	if err != nil {
+		c.Report(o.Resource, n, ruleMalformed.New("the apply-time-mutation of %s %v, so the apply is refused", o, err).
+			WithHint("write a YAML list of entries with sourceRef, sourcePath and targetPath"))
+	}
+	manifest := sync.OnceValue(func() *ajson.Node { return asJSON(o.Root) })
+	for _, m := range mutations {
+		if m.Source.Kind == "" || m.Source.Name == "" || kinds.Placeholder(m.Source.String()) {
+			c.Report(o.Resource, n, ruleMalformed.New("an apply-time-mutation of %s has the source %q, which is incomplete or holds a placeholder", o, m.Source).
+				WithHint("give sourceRef a kind and a name, and a namespace and group where it has them"))
+		} else if f, right := c.depend(o, m.Source, n); f != nil {
+			if right != "" {
+				f.Hint = fmt.Sprintf("spell out the group, kind, namespace and name of %q in sourceRef", right)
+			}
+			c.Report(o.Resource, n, *f)
+		}
+		for _, f := range c.judgeMutation(o, m, manifest()) {
+			c.Report(o.Resource, n, f)
+		}
+	}
+}
+
+// asJSON returns a manifest in the form that cli-utils runs its paths on.
+func asJSON(n *document.Node) *ajson.Node {
+	switch document.TypeOf(n) {
+	case document.Map:
+		fields := map[string]*ajson.Node{}
+		for key, value := range document.Fields(n) {
+			fields[key.Value] = asJSON(value)
+		}
+		return ajson.ObjectNode("", fields)
+	case document.List:
+		var items []*ajson.Node
+		for _, item := range document.Items(n) {
+			items = append(items, asJSON(item))
+		}
+		return ajson.ArrayNode("", items)
+	case document.Boolean:
+		value, _ := document.ParseBool(document.Text(n))
+		return ajson.BoolNode("", value)
+	case document.Integer, document.Float:
+		var value float64
+		_ = n.Decode(&value) // a number that does not fit compares as 0
+		return ajson.NumericNode("", value)
+	case document.Null:
+		return ajson.NullNode("")
+	}
+	return ajson.StringNode("", document.Text(n))
+}
+
+// selectNodes runs a path as cli-utils does. The library panics on some malformed paths, as the apply then would.
+func selectNodes(root *ajson.Node, path string) (nodes []*ajson.Node, err error) {
+	defer func() {
+		if recover() != nil {
+			nodes, err = nil, errors.New("malformed path")
+		}
+	}()
+	return root.JSONPath(path)
+}
+
+func (c *checker) judgeMutation(o *object, m reference.Mutation, manifest *ajson.Node) []finding.Finding {
+	var findings []finding.Finding
+	fail := func(key, path, reason, hint string) {
+		findings = append(findings, rulePath.New("%s fails in mid-apply, because the %s %q %s", o, key, path, reason).WithHint("%s", hint))
+	}
+	parses := func(key, path string) bool {
+		if _, err := ajson.ParseJSONPath(path); err == nil && (strings.HasPrefix(path, "$") || strings.HasPrefix(path, "@")) {
+			return true
+		}
+		right := "$." + strings.TrimLeft(cmp.Or(strings.Trim(path, "{} "), "spec.field"), "$.")
+		fail(key, path, "is not a path that starts with $", fmt.Sprintf("write it as in %q", right))
+		if path != "" && right != path {
+			findings[len(findings)-1].Proposed = strings.Replace(document.Text(o.annotation(reference.MutationAnnotation)), path, right, 1)
+		}
+		return false
+	}
+	var from cursor
+	if source := c.byID[m.Source]; parses("sourcePath", m.SourcePath) && source != nil {
+		var missed *miss
+		if from, missed = walkPlain(newTarget(c, source), m.SourcePath); missed != nil && !missed.unproved {
+			_, why, _ := strings.Cut(missed.reason, ": ")
+			fail("sourcePath", m.SourcePath, "selects nothing: "+why, cmp.Or(missed.hint, "correct the path"))
+		}
+	}
+	if !parses("targetPath", m.TargetPath) {
+		return findings
+	}
+	to, _ := walkPlain(newTarget(c, o), m.TargetPath)
+	switch nodes, err := selectNodes(manifest, m.TargetPath); {
+	case err != nil || len(nodes) != 1:
+		fail("targetPath", m.TargetPath, "selects "+finding.Count(len(nodes), "field")+" of the manifest, not one", "the field must be there already, if only with a placeholder")
+	case m.Token != "" && !nodes[0].IsString():
+		fail("targetPath", m.TargetPath, "is not a string, in which a token could stand", "remove the token, so that the whole value is replaced")
+	case m.Token != "" && !strings.Contains(nodes[0].MustString(), m.Token):
+		findings = append(findings, ruleIgnored.New("the token %q is not in %s of %s, so the mutation changes nothing", m.Token, m.TargetPath, o).
+			WithHint("put the token into that field"))
+	case m.Token == "" && to.schema.Type() == kinds.String && !mayBeString(from.schema.Type()) && from.schema.Type() != kinds.Quantity:
+		fail("sourcePath", m.SourcePath, "is "+article(from.schema.Type())+", which the API server refuses in a string's place", "use a token, so that the value becomes text")
+	}
+	return findings
+}
+
+var plainPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[$@](?:\.[A-Za-z][\w-]*)+$`) })
+
+// walkPlain follows a path of nothing but field names through the schema. Of any other it knows nothing.
+func walkPlain(t target, path string) (cursor, *miss) {
+	if !plainPath().MatchString(path) || strings.HasSuffix(path, ".length") {
+		return cursor{}, nil
+	}
+	var steps []step
+	for _, name := range strings.Split(path, ".")[1:] {
+		steps = append(steps, step{name: name})
+	}
+	at, missed := t.walk(cursor{schema: t.schema}, steps)
+	if missed != nil {
+		return cursor{}, missed
+	}
+	return at, nil
+}

@@ -1,0 +1,146 @@
+package checkwaitfor
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// A version is a release of Pulumi's Kubernetes provider, packed so that later ones are greater.
+type version int
+
+const (
+	// firstWaitFor introduced the annotation.
+	firstWaitFor version = 4_018_000
+	// objectsMatch let an object or array match without a value, and the annotation beat built-in waiting.
+	objectsMatch version = 4_018_004
+	// rfc9535 replaced client-go's JSONPath dialect.
+	rfc9535 version = 4_024_000
+	current version = 4_033_000
+)
+
+func readVersion(s function.Settings) version {
+	text := strings.TrimPrefix(s.Text("pulumiVersion"), "v")
+	if text == "" || text == "current" {
+		return current
+	}
+	parts := strings.Split(text, ".")
+	var v version
+	for _, part := range append(parts, "0")[:min(len(parts)+1, 3)] {
+		n, err := strconv.ParseUint(part, 10, 9)
+		if err != nil || len(parts) < 2 || len(parts) > 3 {
+			s.Invalid("pulumiVersion", "a version such as 4.24.0")
+			break
+		}
+		v = v*1000 + version(n)
+	}
+	return v
+}
+
+// builtInWaiting lists the kinds that the provider awaits by its own logic.
+var builtInWaiting = []string{
+	"Deployment", "StatefulSet", "DaemonSet", "Job", "Pod", "Service", "Ingress", "PersistentVolume",
+	"PersistentVolumeClaim", "ReplicationController", "ResourceQuota", "Secret", "ServiceAccount",
+}
+
+func (c *checker) checkPulumi(o *object) {
+	c.checkOptions(o)
+	n := o.annotation(waitFor)
+	ignored := ruleIgnored.New("Pulumi does not read the waitFor of %s", o)
+	switch text := document.Text(n); {
+	case text == "":
+	case document.Text(o.annotation(skipAwait)) == "true":
+		ignored.Message += ", because skipAwait comes first"
+		c.Report(o.Resource, n, ignored.WithHint("remove one of the two annotations"))
+	case c.provider < firstWaitFor, c.provider < objectsMatch && kinds.Builtin(o.id.GroupKind) && slices.Contains(builtInWaiting, o.id.Kind):
+		ignored.Message += " before provider 4.18.4"
+		c.Report(o.Resource, n, ignored.WithHint("upgrade the provider"))
+	default:
+		c.checkWaitFor(o, n, text)
+	}
+}
+
+func (c *checker) checkWaitFor(o *object, n *document.Node, text string) {
+	var members []string
+	isList := strings.HasPrefix(strings.TrimSpace(text), "[") && json.Unmarshal([]byte(text), &members) == nil
+	if !isList {
+		members = []string{text}
+	} else if len(members) == 0 {
+		c.Report(o.Resource, n, ruleRejected.New("Pulumi rejects the waitFor of %s: the list is empty", o).WithHint("remove the annotation"))
+	}
+	for i, member := range members {
+		e := c.expressions[member]
+		if e == nil {
+			e = parseExpression(member, c.provider)
+			c.expressions[member] = e
+		}
+		for _, v := range e.judge(c, o) {
+			f := v.rule.New("%s waits for %q, %s", o, member, v.reason)
+			if f.Hint = v.hint; v.unproved {
+				f = warning(f)
+			}
+			if isList && v.right != "" {
+				v.right = jsonList(slices.Replace(slices.Clone(members), i, i+1, v.right))
+			}
+			c.Report(o.Resource, n, respelt(f, v.right))
+		}
+	}
+}
+
+func jsonList(members []string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(members) // strings into memory cannot fail
+	return strings.TrimSpace(out.String())
+}
+
+// checkOptions checks the annotations beside waitFor. Pulumi falls back to a default for any value that it does not know.
+func (c *checker) checkOptions(o *object) {
+	for key, n := range document.Fields(o.annotations) {
+		text := document.Text(n)
+		if !strings.HasPrefix(key.Value, "pulumi.com/") || text == "" {
+			continue
+		}
+		report := func(effect, hint, right string) {
+			f := ruleIgnored.New("%s has %s: %q, %s", o, key.Value, text, effect).WithHint("%s", hint)
+			c.Report(o.Resource, n, respelt(f, right))
+		}
+		switch word := strings.ToLower(strings.TrimSpace(text)); key.Value {
+		case skipAwait, patchForce, replaceUnready:
+			if meant, isBool := document.ParseBool(word); text != "true" && (meant || !isBool && word != "0") {
+				report("which Pulumi reads as false", "", "true")
+			} else if text == "true" && key.Value == replaceUnready && o.id.Kind != "Job" {
+				report("which Pulumi reads only on a Job", "remove the annotation", "")
+			}
+		case timeoutSeconds:
+			if seconds, err := strconv.Atoi(text); err != nil {
+				report("which is no whole number, so Pulumi keeps its default of ten minutes", "write a number of seconds", inSeconds(word))
+			} else if seconds <= 0 {
+				report("so the wait fails at once", "write a positive number, or use "+skipAwait, "")
+			}
+		case deletionPolicy:
+			if policies := []string{"orphan", "background", "foreground"}; !slices.Contains(policies, strings.ToLower(text)) {
+				report("which Pulumi reads as foreground", "use "+finding.Quoted(policies, "or"), finding.Nearest(text, policies))
+			}
+		case autonamed:
+			report("which is Pulumi's own, and is ignored here", "remove the annotation", "")
+		}
+	}
+}
+
+func inSeconds(text string) string {
+	for _, unit := range []string{"", "s"} {
+		if d, err := time.ParseDuration(text + unit); err == nil && d >= time.Second {
+			return strconv.Itoa(int(d.Round(time.Second).Seconds()))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,181 @@
+package checkwaitfor
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// What kpt does with a status that cli-utils cannot read.
+const (
+	hangs          = "kpt live apply waits for ever"
+	panics         = "kpt live apply --output table panics"
+	hangsAndPanics = hangs + ", and panics with --output table"
+)
+
+// A shape is a status or a part of one, either as a CRD declares it or as a manifest spells it.
+type shape interface {
+	// kind is Any where it is unknown or harmless.
+	kind() kinds.Type
+	// field returns nil if there is none. lacks reports that this is certain.
+	field(name string) (inner shape, lacks bool)
+	members() []shape
+	node() *document.Node
+}
+
+// checkShape calls report for each part of a status that kstatus or the table printer cannot read.
+func checkShape(status shape, report func(at shape, fault, effect, hint string)) {
+	wrong := func(at shape, name string, want kinds.Type, effect string) bool {
+		if at == nil || at.kind() == want || at.kind() == kinds.Any {
+			return false
+		}
+		report(at, name+" is "+article(at.kind()), effect, "make it "+article(want))
+		return true
+	}
+	if wrong(status, "status", kinds.Object, hangs) || status == nil {
+		return
+	}
+	generation, _ := status.field("observedGeneration")
+	wrong(generation, "status.observedGeneration", kinds.Integer, hangs)
+	conditions, _ := status.field("conditions")
+	if wrong(conditions, "status.conditions", kinds.Array, hangs) || conditions == nil {
+		return
+	}
+	for _, entry := range conditions.members() {
+		if wrong(entry, "a condition", kinds.Object, hangsAndPanics) {
+			continue
+		}
+		for _, name := range []string{"type", "status"} {
+			inner, lacks := entry.field(name)
+			if wrong(inner, "a condition's "+name, kinds.String, hangsAndPanics); lacks {
+				report(entry, "a condition has no "+name, panics, "give each condition a type and a status, both strings")
+			}
+		}
+		for _, name := range []string{"reason", "message"} {
+			inner, _ := entry.field(name)
+			wrong(inner, "a condition's "+name, kinds.String, hangs)
+		}
+	}
+}
+
+// declared is a shape in a CRD.
+type declared struct {
+	schema *kinds.Schema
+	at     *document.Node
+}
+
+func (d declared) node() *document.Node { return cmp.Or(document.Get(d.at, "type"), d.at) }
+
+func (d declared) kind() kinds.Type {
+	if kind := d.schema.Type(); kind != kinds.IntOrString && kind != kinds.Quantity {
+		return kind
+	}
+	return kinds.Any
+}
+
+func (d declared) field(name string) (shape, bool) {
+	at, schema := document.Get(d.at, "properties", name), d.schema.Field(name)
+	// A whole number is read as an integer, whatever the schema allows.
+	if at == nil || name == "observedGeneration" && schema.Type() == kinds.Number {
+		return nil, schema == nil && !d.schema.Open()
+	}
+	return declared{schema, at}, false
+}
+
+func (d declared) members() []shape {
+	return []shape{declared{d.schema.Elem(), document.Get(d.at, "items")}}
+}
+
+// literal is a shape in a manifest.
+type literal struct{ at *document.Node }
+
+func (l literal) node() *document.Node { return l.at }
+
+func (l literal) kind() kinds.Type {
+	return [...]kinds.Type{
+		document.Null: kinds.Any, document.String: kinds.String, document.Boolean: kinds.Boolean, document.Integer: kinds.Integer,
+		document.Float: kinds.Number, document.List: kinds.Array, document.Map: kinds.Object,
+	}[document.TypeOf(l.at)]
+}
+
+func (l literal) field(name string) (shape, bool) {
+	if n := document.Get(l.at, name); document.TypeOf(n) != document.Null {
+		return literal{n}, false
+	}
+	return nil, true
+}
+
+func (l literal) members() []shape {
+	var members []shape
+	for _, item := range document.Items(l.at) {
+		members = append(members, literal{item})
+	}
+	return members
+}
+
+func (c *checker) checkStatus(o *object) {
+	if o.id.GroupKind == crdKind {
+		c.checkDeclaredStatus(o)
+		return
+	}
+	status := document.Get(o.Root, "status")
+	// The API server drops the status of a manifest if the kind has a status subresource, as built-in ones do.
+	if status == nil || kinds.Builtin(o.id.GroupKind) {
+		return
+	}
+	if crd := c.catalog.CRD(o.id.GroupKind); crd != nil && hasStatusSubresource(crd, preferredVersion(crd)) {
+		return
+	}
+	checkShape(literal{status}, func(at shape, fault, effect, hint string) {
+		c.Report(o.Resource, at.node(), ruleStatus.New("in %s %s, so %s", o, fault, effect).WithHint("remove the status from the manifest, or %s", hint))
+	})
+}
+
+var crdKind = kinds.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+
+// checkDeclaredStatus checks the version that the server prefers, through which kpt reads every status.
+func (c *checker) checkDeclaredStatus(crd *object) {
+	version := preferredVersion(crd.Resource)
+	name := cmp.Or(document.Text(version, "name"), document.Text(crd.Root, "spec", "version"))
+	kind := document.Text(crd.Root, "spec", "names", "kind")
+	root := declared{c.catalog.Schema(document.Text(crd.Root, "spec", "group")+"/"+name, kind), kinds.SchemaNode(crd.Resource, name)}
+	status, _ := root.field("status")
+	report := func(at shape, fault, effect, hint string) {
+		c.Report(crd.Resource, at.node(), ruleStatus.New("in %s %s, so once a %s has one, %s", crd, fault, kind, effect).WithHint("%s", hint))
+	}
+	if checkShape(status, report); status == nil || hasStatusSubresource(crd.Resource, version) {
+		return
+	}
+	if generation, _ := status.field("observedGeneration"); generation != nil {
+		report(generation, "status.observedGeneration has no status subresource to keep it from raising the generation", hangs, "add `subresources: {status: {}}`")
+	}
+}
+
+func hasStatusSubresource(crd *document.Resource, version *document.Node) bool {
+	return document.Get(version, "subresources", "status") != nil || document.Get(crd.Root, "spec", "subresources", "status") != nil
+}
+
+var versionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v(\d+)(?:(alpha|beta)(\d+))?$`) })
+
+// preferredVersion returns the served version that Kubernetes ranks first: by stability, then by number.
+func preferredVersion(crd *document.Resource) *document.Node {
+	var best *document.Node
+	var bestRank []int
+	for _, version := range document.Items(crd.Root, "spec", "versions") {
+		rank := []int{0}
+		if match := versionName().FindStringSubmatch(document.Text(version, "name")); match != nil {
+			major, _ := strconv.Atoi(match[1])
+			minor, _ := strconv.Atoi(match[3])
+			rank = []int{1 + slices.Index([]string{"alpha", "beta", ""}, match[2]), major, minor}
+		}
+		if document.Text(version, "served") != "false" && slices.Compare(rank, bestRank) > 0 {
+			best, bestRank = version, rank
+		}
+	}
+	return best
+}

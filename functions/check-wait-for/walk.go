@@ -1,0 +1,268 @@
+package checkwaitfor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// A target is an object with what is known of its live form.
+type target struct {
+	*object
+	provider version
+	// schema is nil for an unknown kind.
+	schema  *kinds.Schema
+	builtin bool
+	// conditions is set if the table covers the kind.
+	conditions *kinds.Conditions
+}
+
+func newTarget(c *checker, o *object) target {
+	t := target{object: o, provider: c.provider, schema: c.catalog.Schema(o.APIVersion(), o.id.Kind), builtin: kinds.Builtin(o.id.GroupKind)}
+	if conditions, ok := kinds.ConditionsOf(o.id.GroupKind); ok {
+		conditions.Open = conditions.Open || document.Text(o.Root, "spec", "type") == "LoadBalancer"
+		t.conditions = &conditions
+	}
+	return t
+}
+
+// A cursor is a place in the live object. Its path has a dot before each field, and [] for each member.
+type cursor struct {
+	path   string
+	schema *kinds.Schema
+}
+
+// A miss is a path that leads nowhere, with the text to put in place of a part of it.
+type miss struct {
+	*verdict
+	wrong, right string
+}
+
+const conditionsPath = ".status.conditions"
+
+// walk follows steps through the schema. Where that is open, it goes on knowing nothing.
+func (t target) walk(at cursor, steps []step) (cursor, *miss) {
+	for _, s := range steps {
+		kind := at.schema.Type()
+		switch {
+		case s.kind == descend:
+			return cursor{}, nil
+		case s.kind == field:
+			var m *miss
+			if at, m = t.enter(at, s.name); m != nil {
+				return at, m
+			}
+			continue
+		case kind == kinds.Array || kind == kinds.Any:
+			at = cursor{at.path + "[]", at.schema.Elem()}
+		case kind == kinds.Object && s.kind != index:
+			return cursor{}, nil // the members of an object have no one schema
+		default:
+			return at, &miss{verdict: never("%s is %s, not a list", cmp.Or(at.path, "the object"), article(kind))}
+		}
+		if m := t.judgeFilter(at, s.filter); m != nil {
+			return at, m
+		}
+	}
+	return at, nil
+}
+
+func (t target) enter(at cursor, name string) (cursor, *miss) {
+	next := cursor{at.path + "." + name, at.schema.Field(name)}
+	switch kind := at.schema.Type(); {
+	case next.path == ".metadata":
+		next.schema = kinds.Metadata()
+	case next.path == conditionsPath && t.conditions != nil && len(t.conditions.Types) == 0 && !t.conditions.Open:
+		return next, &miss{verdict: t.instead(never("no controller writes conditions on a %s", t.id.Kind), "")}
+	case kind == kinds.Array:
+		return next, &miss{never("%s is a list, which has no field %q", at.path, name), "." + name, "[0]." + name}
+	case kind != kinds.Object && kind != kinds.Any:
+		return next, &miss{verdict: never("%s is %s, which has no fields", at.path, article(kind))}
+	case next.schema == nil && !at.schema.Open():
+		return next, t.absent(at, name)
+	}
+	return next, nil
+}
+
+// absent explains a field that a closed schema lacks.
+func (t target) absent(at cursor, name string) *miss {
+	m := &miss{verdict: never("a %s has no field %s.%s", t.id.Kind, at.path, name), wrong: name, right: finding.Nearest(name, at.schema.Fields())}
+	if !t.builtin {
+		m.verdict = never("the CRD does not declare %s.%s, so the API server prunes it", at.path, name)
+	}
+	if m.right == "" && at.path == "" && t.schema.Field("status").Field(name) != nil {
+		m.right = "status." + name
+	}
+	m.hint = "the fields there are " + finding.Quoted(at.schema.Fields(), "and")
+	// Any other field of a built-in kind may just be newer than the table.
+	if t.builtin && m.right == "" && at.path != "" && name != "conditions" && name != "phase" {
+		m.unproved, m.reason = true, fmt.Sprintf("which is likely never to hold: a %s has no field %s.%s in any Kubernetes known here", t.id.Kind, at.path, name)
+	}
+	return m
+}
+
+// judgeFilter returns the fault of the first alternative, if none can pass.
+func (t target) judgeFilter(member cursor, alternatives [][]test) *miss {
+	var first *miss
+	for _, tests := range alternatives {
+		var fault *miss
+		for _, test := range tests {
+			fault = cmp.Or(fault, t.judgeTest(member, test))
+		}
+		if fault == nil {
+			return nil
+		}
+		first = cmp.Or(first, fault)
+	}
+	return first
+}
+
+func (t target) judgeTest(member cursor, test test) *miss {
+	at, m := t.walk(member, test.path)
+	kind := at.schema.Type()
+	if kind == kinds.Integer {
+		kind = kinds.Number
+	}
+	switch {
+	case m != nil, kind == kinds.Any, kind == kinds.IntOrString, kind == kinds.Quantity:
+		return m
+	case kind != test.kind:
+		v := never("the filter compares %s, which is %s, with %s", at.path, article(at.schema.Type()), article(test.kind))
+		v.hint = "quote a string, and leave a number or boolean bare"
+		return &miss{verdict: v}
+	}
+	v, right := t.judgeChoice(at, test.literal)
+	if v == nil {
+		return nil
+	}
+	return &miss{v, test.literal, right}
+}
+
+// choices returns the values that a string can have, or nil if they are not known.
+func (t target) choices(at cursor) []string {
+	switch {
+	case at.path == conditionsPath+"[].status" && t.builtin:
+		return []string{"True", "False", "Unknown"}
+	case at.path == conditionsPath+"[].type" && t.conditions != nil && !t.conditions.Open:
+		return t.conditions.Types
+	}
+	return at.schema.Enum()
+}
+
+// judgeChoice holds a value to the field's choices, and returns the one that was likely meant.
+func (t target) judgeChoice(at cursor, value string) (*verdict, string) {
+	choices := t.choices(at)
+	if len(choices) == 0 || slices.Contains(choices, value) {
+		return nil, ""
+	}
+	v := never("%s of a %s is only ever %s", at.path, t.id.Kind, finding.Quoted(choices, "or"))
+	v.hint = "use one of those"
+	right := finding.Nearest(value, choices)
+	if plain := strings.Trim(value, "\"' \t\n"); slices.Contains(choices, plain) {
+		right = plain
+	} else if at.path == ".status.phase" && t.builtin {
+		right = cmp.Or(right, map[string]string{"Completed": "Succeeded", "Complete": "Succeeded"}[value], readyPhase[t.id.Kind])
+	} else if at.path == conditionsPath+"[].type" && t.conditions != nil {
+		right = cmp.Or(right, t.conditions.Ready)
+	}
+	return v, right
+}
+
+var readyPhase = map[string]string{"Pod": "Running", "PersistentVolumeClaim": "Bound", "PersistentVolume": "Bound", "Namespace": "Active"}
+
+func article(kind kinds.Type) string {
+	if name := kind.String(); strings.ContainsAny(name[:1], "aeiou") {
+		return "an " + name
+	}
+	return "a " + kind.String()
+}
+
+func (e *expression) judgePath(t target) *verdict {
+	if e.subject == "" && e.value == "" {
+		return nil
+	}
+	at, m := t.walk(cursor{schema: t.schema}, e.steps)
+	if m != nil {
+		if i := strings.LastIndex(e.subject, m.wrong); i >= 0 && m.right != "" {
+			m.verdict.right = e.with(e.subject[:i]+m.right+e.subject[i+len(m.wrong):], e.value)
+		}
+		return m.verdict
+	}
+	kind := at.schema.Type()
+	if kind == kinds.Object || kind == kinds.Array || len(e.steps) == 0 {
+		return e.judgeWhole(t, at)
+	}
+	if e.value == "" || e.value == "<nil>" {
+		return nil
+	}
+	v, right := t.judgeValue(at, e.value)
+	if v != nil && right != "" {
+		v.right = e.with(e.subject, right)
+	}
+	return v
+}
+
+// judgeWhole judges a path that ends on an object or array.
+func (e *expression) judgeWhole(t target, at cursor) *verdict {
+	what := cmp.Or(at.path, "the root") + " is " + article(cmp.Or(at.schema.Type(), kinds.Object))
+	if t.provider < objectsMatch {
+		v := never("%s, which no provider before 4.18.4 ever matches", what)
+		v.hint = "wait for a field inside it, or upgrade the provider"
+		return v
+	} else if e.value == "" {
+		return nil
+	}
+	v := never("%s, which equals no value", what)
+	if v.right = e.with(e.subject, ""); at.path == ".metadata" && e.value == t.id.Name {
+		v.right = e.with(".metadata.name", e.value)
+	}
+	return v
+}
+
+// judgeValue holds the awaited value to the way that Pulumi prints the field, which is Go's.
+func (t target) judgeValue(at cursor, value string) (v *verdict, right string) {
+	plain := strings.Trim(value, "\"' \t\n")
+	kind := at.schema.Type()
+	switch kind {
+	case kinds.Integer, kinds.Number:
+		if n, err := strconv.ParseInt(plain, 10, 64); err == nil {
+			right = fmt.Sprint(n)
+		} else if n, err := strconv.ParseFloat(plain, 64); err == nil && n == float64(int64(n)) {
+			right = fmt.Sprint(int64(n))
+		} else if err == nil && kind == kinds.Number {
+			right = fmt.Sprint(n)
+		}
+	case kinds.Boolean:
+		if b, ok := document.ParseBool(plain); ok {
+			right = fmt.Sprint(b)
+		}
+	default:
+		right = value
+	}
+	if right != value {
+		v = never("%s is %s, and is never printed as %q", at.path, article(kind), value)
+		v.hint = "write a literal value of that type"
+		return v, right
+	}
+	if at.schema.OmitsZero() && (kind == kinds.Integer && value == "0" || kind == kinds.Boolean && value == "false") {
+		v = never("Kubernetes leaves %s out when it is %s", at.path, value)
+		v.hint = "wait for a field that is present, or remove the annotation"
+		return v, ""
+	}
+	if v, right = t.judgeChoice(at, value); v != nil {
+		return v, right
+	}
+	switch {
+	case plain != value:
+		return &verdict{rule: ruleMisleading, reason: "where the quotes or white space are part of the value to wait for", hint: "remove them"}, plain
+	case strings.Contains(value, "|") || strings.HasPrefix(value, "{"):
+		return &verdict{rule: ruleMisleading, reason: "whose value is one literal, not alternatives or a path", hint: "use a filter, as in {.status[?@=='A' || @=='B']}"}, ""
+	}
+	return nil, ""
+}
