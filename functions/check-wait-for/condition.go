@@ -46,10 +46,31 @@ func (e *expression) parseCondition(text string) {
 	default:
 		return
 	}
+	v.hint = cmp.Or(v.hint, "write condition=Type or condition=Type=Status, or a JSON array of them")
 	e.verdicts = append(e.verdicts, *v)
 }
 
 func (e *expression) judgeCondition(t target) *verdict {
+	v := e.judgeEntry(t)
+	if v == nil || v.right == "" || strings.EqualFold(e.value, "True") {
+		return v
+	}
+	// What is proposed for another type must not turn the awaited status round.
+	if name, ok := strings.CutPrefix(v.right, conditionPrefix); ok && !strings.Contains(name, "=") {
+		v.right += "=" + e.value
+	} else if meant, _ := document.ParseBool(e.value); !ok && !meant {
+		v.right = ""
+	}
+	return v
+}
+
+// onlyTrue lists the conditions that the stock controllers leave out, rather than set to False.
+var onlyTrue = map[string][]string{
+	"Deployment": {"ReplicaFailure"}, "ReplicaSet": {"ReplicaFailure"}, "ReplicationController": {"ReplicaFailure"},
+	"Job": {"Complete", "Failed"}, "CertificateSigningRequest": {"Approved", "Denied", "Failed"},
+}
+
+func (e *expression) judgeEntry(t target) *verdict {
 	list, m := t.walk(cursor{schema: t.schema}, []step{{name: "status"}, {name: "conditions"}})
 	if m != nil && t.builtin {
 		return t.instead(never("a %s has no conditions", t.id.Kind), e.subject)
@@ -68,6 +89,9 @@ func (e *expression) judgeCondition(t target) *verdict {
 	}
 	if v := t.judgeOpenType(e.subject); v != nil {
 		return v
+	}
+	if t.builtin && strings.EqualFold(e.value, "False") && containsFold(onlyTrue[t.id.Kind], e.subject) {
+		return &verdict{rule: ruleMisleading, reason: "which Kubernetes leaves out until it is true, and absence is not False", hint: "wait for a condition that becomes True"}
 	}
 	statuses := t.choices(cursor{entry.path + ".status", entry.schema.Field("status")})
 	proved := len(statuses) > 0
@@ -125,7 +149,7 @@ func (t target) judgeOpenType(name string) *verdict {
 			return nil
 		}
 	}
-	phases := append(t.schema.Field("status").Field("phase").Enum(), "Complete", "Completed", "Available")
+	phases := append(slices.Clip(t.schema.Field("status").Field("phase").Enum()), "Complete", "Completed", "Available")
 	if finding.Nearest(name, t.conditions.Types) == "" && (t.id.Kind != "Pod" || !containsFold(phases, name)) {
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -56,23 +55,7 @@ func parseExpression(text string, provider version) *expression {
 		v.right = respellOuter(text)
 		e.verdicts = []verdict{v}
 	}
-	// A repair is only worth proposing if it is itself sound.
-	for i, v := range e.verdicts {
-		if v.right == text || v.right != "" && v.right[0] != '[' && !sound(v.right, provider) {
-			e.verdicts[i].right = ""
-		}
-	}
 	return e
-}
-
-func sound(text string, provider version) bool {
-	e := &expression{}
-	if rest, ok := strings.CutPrefix(text, pathPrefix); ok {
-		e.parsePath(rest, provider)
-	} else {
-		e.parseCondition(strings.TrimPrefix(text, conditionPrefix))
-	}
-	return len(e.verdicts) == 0
 }
 
 // respellOuter repairs the prefix of an expression, or the quotes and commas of a list.
@@ -115,43 +98,49 @@ func splitValue(text string) []string {
 	return append(parts, text[start:])
 }
 
-var braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\s*(.*?)\s*\}`) })
+// cutBraces cuts text at the first { and the next }. What lies between is trimmed, and must be one line.
+func cutBraces(text string) (before, inside, after string, ok bool) {
+	before, rest, _ := strings.Cut(text, "{")
+	inside, after, ok = strings.Cut(rest, "}")
+	inside = strings.Trim(inside, " \t\r\n\f")
+	return before, inside, after, ok && !strings.Contains(inside, "\n")
+}
 
 func (e *expression) parsePath(text string, provider version) {
 	parts := splitValue(text)
 	path := parts[0]
 	e.value = strings.Join(parts[1:], "=")
-	at := braces().FindStringSubmatchIndex(path)
+	before, inside, after, braced := cutBraces(path)
 	fail := func(reason, hint, right string) {
 		v := rejected(reason, hint)
 		v.right, e.steps = right, nil
 		e.verdicts = append(e.verdicts, v)
 	}
-	switch unclosed := at == nil && strings.Contains(path, "{"); {
+	switch unclosed := !braced && strings.Contains(path, "{"); {
 	case len(parts) > 1 && unclosed:
 		fail("it splits at every = that is not part of ==, even inside the braces", "compare with ==, <, > or !(a == b)", respellFilter(text))
 	case len(parts) > 2:
 		fail("it has more than one = outside ==", "wait for a value without =, or for the field alone", "")
 	case len(parts) == 2 && e.value == "":
-		fail("the value after = is empty", "", pathPrefix+path)
+		fail("the value after = is empty", "give a value, or remove the =", pathPrefix+path)
 	case len(path) > 1 && path[0] == '\'' && path[len(path)-1] == '\'':
-		fail("the path is in shell quotes", "", withValue(strings.Trim(path, "'"), e.value))
-	case at == nil && provider < rfc9535 && !unclosed:
+		fail("the path is in shell quotes", "remove them", withValue(strings.Trim(path, "'"), e.value))
+	case !braced && provider < rfc9535 && !unclosed:
 		v := verdict{rule: ruleMisleading, reason: "whose path has no braces, so it is taken for text and holds at once"}
 		if e.value != "" {
 			v = *never("without braces the path is taken for text")
 		}
-		v.right = withValue("{"+path+"}", e.value)
+		v.hint, v.right = "write jsonpath={.a.b}=value", withValue("{"+respellPath(path)+"}", e.value)
 		e.verdicts = append(e.verdicts, v)
-	case at == nil:
+	case !braced:
 		fail("the path is not in { } on one line", "write jsonpath={.a.b}=value", withValue("{"+respellPath(strings.Trim(path, "{} \n"))+"}", e.value))
 	default:
-		e.subject = path[at[2]:at[3]]
+		e.subject = inside
 		var err error
 		if e.steps, err = parseSteps(e.subject, provider); err != nil {
 			fail("the path does not parse ("+err.Error()+")", "see RFC 9535 for the syntax", withValue("{"+respellPath(e.subject)+"}", e.value))
-		} else {
-			e.checkMeaning(path[:at[0]], path[at[1]:])
+		} else if provider >= rfc9535 || !e.checkLegacy() {
+			e.checkMeaning(before, after)
 		}
 	}
 }
@@ -166,6 +155,24 @@ func withValue(path, value string) string {
 // with returns the expression with another path and value.
 func (e *expression) with(path, value string) string { return withValue("{"+path+"}", value) }
 
+// checkLegacy covers what is peculiar to client-go's dialect, and reports whether the path is such.
+func (e *expression) checkLegacy() bool {
+	if strings.HasPrefix(e.subject, "range ") {
+		e.steps = []step{{kind: descend}} // the braces that follow belong to the path
+		return true
+	}
+	right := regexp.MustCompile(`\['[^'\\]*\.[^'\\]*'\]`).ReplaceAllStringFunc(e.subject, func(key string) string {
+		return "." + strings.ReplaceAll(key[2:len(key)-2], ".", `\.`)
+	})
+	if right == e.subject {
+		return false
+	}
+	v := never("before provider 4.24.0 a key with a dot in ['...'] selects nothing")
+	v.hint, v.right = `write each dot of the key as \.`, e.with(right, e.value)
+	e.verdicts = append(e.verdicts, *v)
+	return true
+}
+
 // checkMeaning reports what parses, but not as it reads. before and after surround the braces.
 func (e *expression) checkMeaning(before, after string) {
 	mislead := func(reason, hint, right string) {
@@ -175,13 +182,13 @@ func (e *expression) checkMeaning(before, after string) {
 	dropped := strings.Trim(after, "\"' \t\n")
 	switch value, doubled := strings.CutPrefix(dropped, "=="); {
 	case doubled && e.value == "":
-		mislead("which only tests that the field exists, as all after } is dropped", "", e.with(e.subject, strings.Trim(value, `"' `)))
+		mislead("which only tests that the field exists, as all after } is dropped", "compare with one =", e.with(e.subject, strings.Trim(value, `"' `)))
 	case dropped != "" && e.value != "":
 		mislead(fmt.Sprintf("which tests for equality, as the %q after } is dropped", dropped), filterHint, "")
 	case dropped != "":
 		mislead("which only tests that the field exists, as all after } is dropped", filterHint, "")
 	case strings.Trim(before, "\"' \t\n") != "":
-		mislead("of which all before { is dropped", "", e.with(e.subject, e.value))
+		mislead("of which all before { is dropped", "put the whole path inside the braces", e.with(e.subject, e.value))
 	case len(e.steps) == 0 && e.value == "":
 		mislead("which holds at once, as the path names no field", "name a field that shows readiness", "")
 	case e.value != "" && slices.ContainsFunc(e.steps, func(s step) bool { return s.kind == many || s.kind == descend }):
@@ -212,6 +219,9 @@ func respellFilter(text string) string {
 
 // respellPath turns kubectl's dialect into RFC 9535.
 func respellPath(path string) string {
+	if strings.HasPrefix(path, "range ") {
+		return path // a loop has no counterpart, and must not become a field called range
+	}
 	if path != "" && strings.IndexByte(".$[", path[0]) < 0 {
 		path = "." + path
 	}

@@ -50,7 +50,7 @@ func (c *checker) checkHookNames(o *object) {
 		}
 	}
 	argoEffect := "so Argo CD never applies the object"
-	if slices.ContainsFunc(o.list(argoHook), func(hook string) bool { return slices.Contains(argoHooks, hook) }) {
+	if _, _, synced := o.argoPlace(); synced || o.hasArgoHook() {
 		argoEffect = "which Argo CD passes over"
 	}
 	unknown(helmHook, helmEvents, ruleHook, "so Helm drops the whole object")
@@ -59,14 +59,28 @@ func (c *checker) checkHookNames(o *object) {
 	unknown(argoDeletion, argoDeletions, ruleIgnored, "which Argo CD passes over")
 	for _, key := range [...]string{helmWeight, argoWave} {
 		if _, ok := o.number(key); !ok && o.annotation(key) != nil {
-			c.Report(o.Resource, o.annotation(key), ruleIgnored.New("%s has %s: %q, which is no whole number, and so orders nothing", o, key, o.annotation(key).Value).
+			c.Report(o.Resource, o.annotation(key), ruleIgnored.New("%s has %s: %q, which is no whole number, and so is passed over", o, key, o.annotation(key).Value).
 				WithHint(`write a whole number in quotes, as in "-1"`))
 		}
 	}
-	if ttl := document.Get(o.Root, "spec", "ttlSecondsAfterFinished"); document.Text(ttl) == "0" && o.annotation(argoHook) != nil {
+	if ttl := document.Get(o.Root, "spec", "ttlSecondsAfterFinished"); document.Text(ttl) == "0" && o.id.GroupKind == job && o.runsAsArgoHook() {
 		c.Report(o.Resource, ttl, ruleHookOrder.New("%s vanishes as it ends, so Argo CD may never see that and wait for ever", o).
 			WithHint("remove ttlSecondsAfterFinished, and use %s: HookSucceeded", argoDeletion))
 	}
+}
+
+// hasArgoHook reports whether Argo CD knows one of the object's own hook names. If not, it reads Helm's.
+func (o *object) hasArgoHook() bool {
+	return slices.ContainsFunc(o.list(argoHook), func(hook string) bool { return slices.Contains(argoHooks, hook) })
+}
+
+// runsAsArgoHook reports whether the object is a hook that is known to go through Argo CD.
+func (o *object) runsAsArgoHook() bool {
+	if o.hasArgoHook() {
+		return !slices.Equal(o.list(argoHook), []string{"Skip"})
+	}
+	_, _, synced := o.argoPlace()
+	return synced && o.annotation(helmHook) != nil && (o.annotation(argoWave) != nil || o.annotation(argoDeletion) != nil)
 }
 
 func (o *object) number(key string) (int, bool) {
@@ -102,7 +116,7 @@ func (c *checker) checkHookNeed(o *object, n need) {
 func helmProvides(needed *object, event string, hook *object) bool {
 	events := needed.list(helmHook)
 	if events == nil {
-		return event != "pre-install" && event != "post-delete"
+		return event != "pre-install" && (event != "post-delete" || document.Text(needed.annotation("helm.sh/resource-policy")) == "keep")
 	}
 	// Hooks run by weight, then name. Only then by kind, where all that a pod needs comes first.
 	neededWeight, _ := needed.number(helmWeight)
@@ -133,7 +147,7 @@ func (o *object) argoPlace() (phase, wave int, synced bool) {
 		wave, _ = o.number(helmWeight)
 	}
 	hooks := o.list(argoHook)
-	if hooks == nil {
+	if !o.hasArgoHook() && o.annotation(helmHook) != nil {
 		hooks = o.list(helmHook)
 	}
 	for phase, names := range [...][]string{{"PreSync", "pre-install", "pre-upgrade"}, {"Sync"}, {"PostSync", "post-install", "post-upgrade"}} {

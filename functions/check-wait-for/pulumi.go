@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -59,7 +60,10 @@ func (c *checker) checkPulumi(o *object) {
 	case document.Text(o.annotation(skipAwait)) == "true":
 		ignored.Message += ", because skipAwait comes first"
 		c.Report(o.Resource, n, ignored.WithHint("remove one of the two annotations"))
-	case c.provider < firstWaitFor, c.provider < objectsMatch && kinds.Builtin(o.id.GroupKind) && slices.Contains(builtInWaiting, o.id.Kind):
+	case c.provider < firstWaitFor:
+		ignored.Message += " before provider 4.18.0"
+		c.Report(o.Resource, n, ignored.WithHint("upgrade the provider"))
+	case c.provider < objectsMatch && kinds.Builtin(o.id.GroupKind) && slices.Contains(builtInWaiting, o.id.Kind):
 		ignored.Message += " before provider 4.18.4"
 		c.Report(o.Resource, n, ignored.WithHint("upgrade the provider"))
 	default:
@@ -67,31 +71,79 @@ func (c *checker) checkPulumi(o *object) {
 	}
 }
 
+// splitList returns the expressions of an annotation: the members of a JSON array of strings, or else the text itself.
+func splitList(text string) (members []string, isList bool) {
+	if strings.HasPrefix(strings.TrimSpace(text), "[") && json.Unmarshal([]byte(text), &members) == nil {
+		return members, true
+	}
+	return []string{text}, false
+}
+
+func (c *checker) verdicts(o *object, text string) []verdict {
+	e := c.expressions[text]
+	if e == nil {
+		e = parseExpression(text, c.provider)
+		c.expressions[text] = e
+	}
+	return e.judge(c, o)
+}
+
 func (c *checker) checkWaitFor(o *object, n *document.Node, text string) {
-	var members []string
-	isList := strings.HasPrefix(strings.TrimSpace(text), "[") && json.Unmarshal([]byte(text), &members) == nil
-	if !isList {
-		members = []string{text}
-	} else if len(members) == 0 {
+	members, isList := splitList(text)
+	if len(members) == 0 {
 		c.Report(o.Resource, n, ruleRejected.New("Pulumi rejects the waitFor of %s: the list is empty", o).WithHint("remove the annotation"))
 	}
-	for i, member := range members {
-		e := c.expressions[member]
-		if e == nil {
-			e = parseExpression(member, c.provider)
-			c.expressions[member] = e
-		}
-		for _, v := range e.judge(c, o) {
+	repairedList := sync.OnceValue(func() string { return c.proposal(o, text) })
+	for _, member := range members {
+		for _, v := range c.verdicts(o, member) {
 			f := v.rule.New("%s waits for %q, %s", o, member, v.reason)
 			if f.Hint = v.hint; v.unproved {
 				f = warning(f)
 			}
-			if isList && v.right != "" {
-				v.right = jsonList(slices.Replace(slices.Clone(members), i, i+1, v.right))
+			right := c.proposal(o, v.right)
+			if right != "" && isList {
+				// The list cannot be proposed while another member is past repair, but this one can be told.
+				f, right = f.WithHint("write `%s`", right), repairedList()
 			}
-			c.Report(o.Resource, n, respelt(f, v.right))
+			c.Report(o.Resource, n, respelt(f, right))
 		}
 	}
+}
+
+// proposal returns the annotation text with every repair made, or "" if it would still draw an error.
+func (c *checker) proposal(o *object, text string) string {
+	const mostRepairs = 6
+	members, isList := c.repair(o, text, mostRepairs)
+	switch {
+	case len(members) == 0:
+		return ""
+	case isList:
+		return jsonList(members)
+	}
+	return members[0]
+}
+
+// repair follows each expression's repairs, as one fault may hide the next. It returns nil if an error stays.
+func (c *checker) repair(o *object, text string, tries int) (repaired []string, isList bool) {
+	if text == "" || tries == 0 {
+		return nil, false
+	}
+	members, isList := splitList(text)
+	for _, member := range members {
+		right, verdicts := []string{member}, c.verdicts(o, member)
+		if i := slices.IndexFunc(verdicts, func(v verdict) bool { return v.right != "" }); i >= 0 {
+			var grew bool
+			right, grew = c.repair(o, verdicts[i].right, tries-1)
+			isList = isList || grew
+		} else if slices.ContainsFunc(verdicts, func(v verdict) bool { return v.rule != ruleMisleading && !v.unproved }) {
+			right = nil
+		}
+		if right == nil {
+			return nil, false
+		}
+		repaired = append(repaired, right...)
+	}
+	return slices.Compact(repaired), isList
 }
 
 func jsonList(members []string) string {
@@ -116,7 +168,11 @@ func (c *checker) checkOptions(o *object) {
 		switch word := strings.ToLower(strings.TrimSpace(text)); key.Value {
 		case skipAwait, patchForce, replaceUnready:
 			if meant, isBool := document.ParseBool(word); text != "true" && (meant || !isBool && word != "0") {
-				report("which Pulumi reads as false", "", "true")
+				right := finding.Nearest(word, []string{"true", "false"})
+				if meant || word == "1" {
+					right = "true"
+				}
+				report("which Pulumi reads as false", `write "true", or remove the annotation`, right)
 			} else if text == "true" && key.Value == replaceUnready && o.id.Kind != "Job" {
 				report("which Pulumi reads only on a Job", "remove the annotation", "")
 			}

@@ -64,6 +64,11 @@ func parseSteps(path string, provider version) ([]step, error) {
 				s = step{kind: field, name: string(selector)}
 			case spec.Index:
 				s.kind = index
+			case spec.SliceSelector:
+				// [0:1] and [-1:] select one member at most.
+				if selector.Step() > 0 && (selector.Start() == -1 || selector.End() == selector.Start()+1) {
+					s.kind = index
+				}
 			case *spec.FilterSelector:
 				s = step{kind: filter, filter: alternatives(selector.LogicalOr)}
 			}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -42,6 +42,26 @@ type cursor struct {
 type miss struct {
 	*verdict
 	wrong, right string
+}
+
+// mend returns path with the right text in place of the last whole word that is wrong, or "".
+func (m *miss) mend(path string) string {
+	if m.wrong == "" || m.right == "" {
+		return ""
+	}
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(path) && (unicode.IsLetter(rune(path[i])) || unicode.IsDigit(rune(path[i])))
+	}
+	text := strings.ReplaceAll(path, `"`, "'")
+	for end := len(text); ; end-- {
+		i := strings.LastIndex(text[:end], m.wrong)
+		if i < 0 {
+			return ""
+		}
+		if end = i + len(m.wrong); !inWord(end) && (!inWord(i) || !inWord(i-1)) {
+			return path[:i] + m.right + path[end:]
+		}
+	}
 }
 
 const conditionsPath = ".status.conditions"
@@ -93,7 +113,9 @@ func (t target) enter(at cursor, name string) (cursor, *miss) {
 // absent explains a field that a closed schema lacks.
 func (t target) absent(at cursor, name string) *miss {
 	m := &miss{verdict: never("a %s has no field %s.%s", t.id.Kind, at.path, name), wrong: name, right: finding.Nearest(name, at.schema.Fields())}
-	if !t.builtin {
+	// Kubernetes gives every kind the same metadata, whatever a CRD says.
+	builtin := t.builtin || strings.HasPrefix(at.path, ".metadata")
+	if !builtin {
 		m.verdict = never("the CRD does not declare %s.%s, so the API server prunes it", at.path, name)
 	}
 	if m.right == "" && at.path == "" && t.schema.Field("status").Field(name) != nil {
@@ -101,7 +123,7 @@ func (t target) absent(at cursor, name string) *miss {
 	}
 	m.hint = "the fields there are " + finding.Quoted(at.schema.Fields(), "and")
 	// Any other field of a built-in kind may just be newer than the table.
-	if t.builtin && m.right == "" && at.path != "" && name != "conditions" && name != "phase" {
+	if builtin && m.right == "" && at.path != "" && name != "conditions" && name != "phase" {
 		m.unproved, m.reason = true, fmt.Sprintf("which is likely never to hold: a %s has no field %s.%s in any Kubernetes known here", t.id.Kind, at.path, name)
 	}
 	return m
@@ -135,7 +157,15 @@ func (t target) judgeTest(member cursor, test test) *miss {
 	case kind != test.kind:
 		v := never("the filter compares %s, which is %s, with %s", at.path, article(at.schema.Type()), article(test.kind))
 		v.hint = "quote a string, and leave a number or boolean bare"
-		return &miss{verdict: v}
+		switch {
+		case test.kind == kinds.String:
+			return &miss{v, "'" + test.literal + "'", printed(at.schema.Type(), test.literal)}
+		case kind != kinds.String:
+			return &miss{verdict: v}
+		case test.kind == kinds.Boolean && at.path == conditionsPath+"[].status":
+			return &miss{v, test.literal, "'" + strings.ToUpper(test.literal[:1]) + test.literal[1:] + "'"}
+		}
+		return &miss{v, test.literal, "'" + test.literal + "'"}
 	}
 	v, right := t.judgeChoice(at, test.literal)
 	if v == nil {
@@ -183,86 +213,3 @@ func article(kind kinds.Type) string {
 	return "a " + kind.String()
 }
 
-func (e *expression) judgePath(t target) *verdict {
-	if e.subject == "" && e.value == "" {
-		return nil
-	}
-	at, m := t.walk(cursor{schema: t.schema}, e.steps)
-	if m != nil {
-		if i := strings.LastIndex(e.subject, m.wrong); i >= 0 && m.right != "" {
-			m.verdict.right = e.with(e.subject[:i]+m.right+e.subject[i+len(m.wrong):], e.value)
-		}
-		return m.verdict
-	}
-	kind := at.schema.Type()
-	if kind == kinds.Object || kind == kinds.Array || len(e.steps) == 0 {
-		return e.judgeWhole(t, at)
-	}
-	if e.value == "" || e.value == "<nil>" {
-		return nil
-	}
-	v, right := t.judgeValue(at, e.value)
-	if v != nil && right != "" {
-		v.right = e.with(e.subject, right)
-	}
-	return v
-}
-
-// judgeWhole judges a path that ends on an object or array.
-func (e *expression) judgeWhole(t target, at cursor) *verdict {
-	what := cmp.Or(at.path, "the root") + " is " + article(cmp.Or(at.schema.Type(), kinds.Object))
-	if t.provider < objectsMatch {
-		v := never("%s, which no provider before 4.18.4 ever matches", what)
-		v.hint = "wait for a field inside it, or upgrade the provider"
-		return v
-	} else if e.value == "" {
-		return nil
-	}
-	v := never("%s, which equals no value", what)
-	if v.right = e.with(e.subject, ""); at.path == ".metadata" && e.value == t.id.Name {
-		v.right = e.with(".metadata.name", e.value)
-	}
-	return v
-}
-
-// judgeValue holds the awaited value to the way that Pulumi prints the field, which is Go's.
-func (t target) judgeValue(at cursor, value string) (v *verdict, right string) {
-	plain := strings.Trim(value, "\"' \t\n")
-	kind := at.schema.Type()
-	switch kind {
-	case kinds.Integer, kinds.Number:
-		if n, err := strconv.ParseInt(plain, 10, 64); err == nil {
-			right = fmt.Sprint(n)
-		} else if n, err := strconv.ParseFloat(plain, 64); err == nil && n == float64(int64(n)) {
-			right = fmt.Sprint(int64(n))
-		} else if err == nil && kind == kinds.Number {
-			right = fmt.Sprint(n)
-		}
-	case kinds.Boolean:
-		if b, ok := document.ParseBool(plain); ok {
-			right = fmt.Sprint(b)
-		}
-	default:
-		right = value
-	}
-	if right != value {
-		v = never("%s is %s, and is never printed as %q", at.path, article(kind), value)
-		v.hint = "write a literal value of that type"
-		return v, right
-	}
-	if at.schema.OmitsZero() && (kind == kinds.Integer && value == "0" || kind == kinds.Boolean && value == "false") {
-		v = never("Kubernetes leaves %s out when it is %s", at.path, value)
-		v.hint = "wait for a field that is present, or remove the annotation"
-		return v, ""
-	}
-	if v, right = t.judgeChoice(at, value); v != nil {
-		return v, right
-	}
-	switch {
-	case plain != value:
-		return &verdict{rule: ruleMisleading, reason: "where the quotes or white space are part of the value to wait for", hint: "remove them"}, plain
-	case strings.Contains(value, "|") || strings.HasPrefix(value, "{"):
-		return &verdict{rule: ruleMisleading, reason: "whose value is one literal, not alternatives or a path", hint: "use a filter, as in {.status[?@=='A' || @=='B']}"}, ""
-	}
-	return nil, ""
-}

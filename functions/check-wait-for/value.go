@@ -1,0 +1,105 @@
+package checkwaitfor
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+func (e *expression) judgePath(t target) *verdict {
+	if e.subject == "" && e.value == "" {
+		return nil
+	}
+	at, m := t.walk(cursor{schema: t.schema}, e.steps)
+	if m != nil {
+		if path := m.mend(e.subject); path != "" {
+			m.verdict.right = e.with(path, e.value)
+		}
+		return m.verdict
+	}
+	if e.value == "<nil>" && !t.builtin && len(e.steps) > 0 {
+		return nil // a CRD may let any field be null
+	}
+	kind := at.schema.Type()
+	if kind == kinds.Object || kind == kinds.Array || len(e.steps) == 0 {
+		return e.judgeWhole(t, at)
+	}
+	if e.value == "" || e.value == "<nil>" {
+		return nil
+	}
+	v, right := t.judgeValue(at, e.value)
+	if v != nil && right != "" {
+		v.right = e.with(e.subject, right)
+	}
+	return v
+}
+
+// judgeWhole judges a path that ends on an object or array.
+func (e *expression) judgeWhole(t target, at cursor) *verdict {
+	what := cmp.Or(at.path, "the root") + " is " + article(cmp.Or(at.schema.Type(), kinds.Object))
+	if t.provider < objectsMatch {
+		v := never("%s, which no provider before 4.18.4 ever matches", what)
+		v.hint = "wait for a field inside it, or upgrade the provider"
+		return v
+	} else if e.value == "" {
+		return nil
+	}
+	v := never("%s, which equals no value", what)
+	v.hint = "wait for a field inside it"
+	if v.right = e.with(e.subject, ""); at.path == ".metadata" && e.value == t.id.Name {
+		v.right = e.with(".metadata.name", e.value)
+	}
+	return v
+}
+
+// printed returns text as Go prints a number or boolean of that kind, or "" if it is none.
+func printed(kind kinds.Type, text string) string {
+	switch kind {
+	case kinds.Integer, kinds.Number:
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return fmt.Sprint(n)
+		} else if n, err := strconv.ParseFloat(text, 64); err == nil && n == float64(int64(n)) {
+			return fmt.Sprint(int64(n))
+		} else if err == nil && kind == kinds.Number {
+			return fmt.Sprint(n)
+		}
+	case kinds.Boolean:
+		if b, ok := document.ParseBool(text); ok {
+			return fmt.Sprint(b)
+		}
+	}
+	return ""
+}
+
+// judgeValue holds the awaited value to the way that Pulumi prints the field, which is Go's.
+func (t target) judgeValue(at cursor, value string) (v *verdict, right string) {
+	plain := strings.Trim(value, "\"' \t\n")
+	kind := at.schema.Type()
+	if right = value; kind == kinds.Integer || kind == kinds.Number || kind == kinds.Boolean {
+		right = printed(kind, plain)
+	}
+	if right != value {
+		v = never("%s is %s, and is never printed as %q", at.path, article(kind), value)
+		v.hint = "write a literal value of that type"
+		return v, right
+	}
+	if at.schema.OmitsZero() && (kind == kinds.Integer && value == "0" || kind == kinds.Boolean && value == "false") {
+		v = never("Kubernetes leaves %s out when it is %s", at.path, value)
+		v.hint = "wait for a field that is present, or remove the annotation"
+		return v, ""
+	}
+	if v, right = t.judgeChoice(at, value); v != nil {
+		return v, right
+	}
+	switch {
+	case plain != value:
+		return &verdict{rule: ruleMisleading, reason: "where the quotes or white space are part of the value to wait for", hint: "remove them"}, plain
+	case strings.Contains(value, "|") || strings.HasPrefix(value, "{"):
+		return &verdict{rule: ruleMisleading, reason: "whose value is one literal, not alternatives or a path", hint: "use a filter, as in {.status[?@=='A' || @=='B']}"}, ""
+	}
+	return nil, ""
+}
