@@ -4,6 +4,7 @@ package functions
 import (
 	applysetters "github.com/krmpipe/krmpipe/functions/apply-setters"
 	checkwaitfor "github.com/krmpipe/krmpipe/functions/check-wait-for"
+	normalizepatches "github.com/krmpipe/krmpipe/functions/normalize-patches"
 	setnamespace "github.com/krmpipe/krmpipe/functions/set-namespace"
 	validatenamespace "github.com/krmpipe/krmpipe/functions/validate-namespace"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -14,6 +15,7 @@ func All() []*function.Function {
 	return []*function.Function{
 		applysetters.Function,
 		setnamespace.Function,
+		normalizepatches.Function,
 		validatenamespace.Function,
 		checkwaitfor.Function,
 	}

@@ -7,9 +7,11 @@ import (
 	"github.com/krmpipe/krmpipe/functions"
 	"github.com/krmpipe/krmpipe/pkg/cli"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/kustomize"
 )
 
 func main() {
 	function.TuneCollector()
-	os.Exit(cli.Run(functions.All(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	stderr := kustomize.Confine()
+	os.Exit(cli.Run(functions.All(), os.Args[1:], os.Stdin, os.Stdout, stderr))
 }

@@ -40,7 +40,7 @@ func Run(functions []*function.Function, args []string, stdin io.Reader, stdout,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(a.renderCommand(), a.fnCommand())
+	root.AddCommand(a.renderCommand(), a.fixCommand(), a.fnCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

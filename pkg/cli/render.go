@@ -32,7 +32,7 @@ Only the bytes of changed values are rewritten. After an error, no file is.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			return c.run(ctx, append(args, ".")[0])
+			return c.run(ctx, orHere(args)[0])
 		},
 	}
 	c.reporting.addFlags(cmd)

@@ -20,14 +20,14 @@ func (f *File) remember(n *Node) {
 }
 
 // Edited reports whether any edit was made, even one that a later edit undid.
-func (f *File) Edited() bool { return len(f.was) > 0 }
+func (f *File) Edited() bool { return len(f.was) > 0 || f.rewritten }
 
-// Revert undoes every edit.
+// Revert undoes every edit to the nodes of the text.
 func (f *File) Revert() {
 	for n, was := range f.was {
 		*n = *was
 	}
-	f.was = nil
+	f.was, f.verbatim = nil, nil
 }
 
 // Set gives n the data of value, which must be made of new nodes or of n's own descendants.

@@ -76,7 +76,7 @@ func (s *survey) walk(n *Node, depth int) extent {
 	case yaml.AliasNode:
 		var complete bool
 		if e, complete = s.anchored[n.Alias]; !complete {
-			s.refuse(n, Invalid.New("alias *%s is part of the value that it stands for", n.Value))
+			s.refuse(n, OverLimit.New("alias *%s is part of the value that it stands for, and so expands without end", n.Value))
 		}
 		if s.budget -= e.size; s.budget < 0 {
 			s.refuse(n, OverLimit.New("aliases expand past the limit of %d times the file's size plus %d MiB", aliasRatio, MaxAliasGrowth>>20))

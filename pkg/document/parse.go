@@ -40,6 +40,9 @@ type File struct {
 	repeats bool
 	// was holds what each edited node was when it was parsed.
 	was map[*Node]*Node
+	// rewritten is set once text is no longer what was read, and verbatim holds the new text of list items.
+	rewritten bool
+	verbatim  map[*Node]string
 }
 
 // Parse reads UTF-8, or UTF-16 with a byte order mark. Its error is a [finding.Finding].
@@ -53,7 +56,7 @@ func Parse(name string, data []byte) (*File, error) {
 	}
 	f := &File{Name: name, text: text, utf8BOM: bytes.HasPrefix(data, []byte(byteOrderMark))}
 	f.source = sync.OnceValue(func() *source { return newSource(text) })
-	f.secrets = sync.OnceValue(f.findSecrets)
+	f.secrets = onceSecrets(f)
 	if f.parsePieces() {
 		return f, nil
 	}

@@ -39,6 +39,9 @@ func (f *File) Resources() []*Resource {
 	var resources []*Resource
 	for _, root := range f.Roots {
 		resources = f.AppendResources(resources, root, f.Name)
+		if len(resources) == 1 && IsKustomizationFile(f.Name) && resources[0].IsKustomization() {
+			break // kustomize ignores what follows
+		}
 	}
 	for i, r := range resources {
 		r.Index = i

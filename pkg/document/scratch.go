@@ -1,7 +1,5 @@
 package document
 
-import "sync"
-
 // Scratch returns twins of the resources that can be edited with no effect on them or their files.
 func Scratch(resources []*Resource) []*Resource {
 	twins := map[*Node]*Node{}
@@ -23,9 +21,12 @@ func Scratch(resources []*Resource) []*Resource {
 	for i, r := range resources {
 		if files[r.File] == nil {
 			f := &File{Name: r.File.Name, text: r.File.text, source: r.File.source, repeats: r.File.repeats, was: map[*Node]*Node{}}
-			f.secrets = sync.OnceValue(r.File.findSecrets)
+			f.secrets = r.File.secrets
 			for n, was := range r.File.was {
 				f.was[twin(n)] = twin(was)
+			}
+			for _, root := range r.File.Roots {
+				f.Roots = append(f.Roots, twin(root))
 			}
 			files[r.File] = f
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"sort"
 	"strings"
+	"sync"
 )
 
 // lineRange runs from the first line to the last, both from 1.
@@ -15,6 +16,8 @@ func (f *File) HoldsSecret(line int) bool {
 	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].last >= line })
 	return i < len(ranges) && ranges[i].first <= line
 }
+
+func onceSecrets(f *File) func() []lineRange { return sync.OnceValue(f.findSecrets) }
 
 func (f *File) mentionsSecrets() bool { return bytes.Contains(f.text, []byte("ecret")) }
 

@@ -27,7 +27,7 @@ func (f *File) Bytes() (data []byte, changed bool, err error) {
 			s.root, s.layout = root, layout{}
 			s.diff(root, root, place{indent: -1})
 		}
-		if len(s.patches) == 0 {
+		if len(s.patches) == 0 && !f.rewritten {
 			return f.text, false, nil
 		}
 		data, ok := s.apply()
@@ -124,6 +124,10 @@ func (s *splicer) apply() ([]byte, bool) {
 // diff patches the text of the parsed node so that it reads as n.
 func (s *splicer) diff(parsed, n *Node, p place) {
 	was := s.old(parsed)
+	if text, ok := s.verbatim[parsed]; ok && !s.quoteAll {
+		s.spliceVerbatim(parsed, text)
+		return
+	}
 	switch {
 	case was.Kind != n.Kind || len(s.afresh) > 0 && s.afresh[parsed]:
 	case len(was.Content) > 0 && len(n.Content) > 0:

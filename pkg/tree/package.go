@@ -33,7 +33,8 @@ type Package struct {
 	// Findings holds the faults of folders; each file holds its own.
 	Findings []finding.Finding
 
-	isPackage bool
+	// ignores is set if .krmignore counts.
+	isPackage, ignores bool
 }
 
 // ReadPackage reads the package at dir with its subpackages, parsing files in parallel.
@@ -59,16 +60,19 @@ func Scan(dir string) *Package {
 		_, err := os.Stat(filepath.Join(above, Kptfile))
 		nested = err == nil
 	}
-	return scanPackage(dir, nested)
+	return scanPackage(dir, nested, true)
 }
 
-func scanPackage(dir string, nested bool) *Package {
-	p := &Package{Dir: dir, Nested: nested}
+func scanPackage(dir string, nested, ignores bool) *Package {
+	p := &Package{Dir: dir, Nested: nested, ignores: ignores}
 	p.scan(dir, p.ignored(), false)
 	return p
 }
 
 func (p *Package) ignored() gitignore.IgnoreMatcher {
+	if !p.ignores {
+		return gitignore.DummyIgnoreMatcher(false)
+	}
 	name := path.Join(p.Dir, ignoreFile)
 	data, _, err := ReadBytes(name)
 	if err == nil {
@@ -94,7 +98,7 @@ func (p *Package) scan(dir string, ignore gitignore.IgnoreMatcher, hidden bool) 
 	if dir == p.Dir {
 		p.isPackage = has(Kptfile)
 	} else if has(Kptfile) {
-		p.Subpackages = append(p.Subpackages, scanPackage(dir, p.Nested || p.isPackage))
+		p.Subpackages = append(p.Subpackages, scanPackage(dir, p.Nested || p.isPackage, p.ignores))
 		return
 	}
 	for _, entry := range entries {

@@ -1,0 +1,209 @@
+// Package migrate rewrites the deprecated fields of a kustomization into today's, keeping
+// every comment and all other lines. It does not build: whether a rewrite keeps the build is
+// for [Rewrite.Doubt] or its caller to say.
+package migrate
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// The rules of a kustomization's form.
+var (
+	BareString = finding.Rule{ID: "patch-bare-string", Severity: finding.Error, Summary: "An entry of patches is a bare string, which kustomize 5 cannot load."}
+	Deprecated = finding.Rule{ID: "field-deprecated", Severity: finding.Warning, Summary: "A kustomization uses a deprecated field."}
+)
+
+// A Field is one thing to rewrite, named by its key.
+type Field string
+
+// The fields, in the order in which they are rewritten.
+const (
+	// BarePatches are strings under patches, live or commented out.
+	BarePatches    Field = "patches"
+	StrategicMerge Field = "patchesStrategicMerge"
+	JSON6902       Field = "patchesJson6902"
+	CommonLabels   Field = "commonLabels"
+	Bases          Field = "bases"
+	ImageTags      Field = "imageTags"
+	// Env is the key of that name in any generator.
+	Env Field = "env"
+)
+
+// A recipe says how a field becomes its successor.
+type recipe struct {
+	field     Field
+	successor string
+	// reshape steps bring the entries into the successor's form, still under the old key.
+	reshape []pass
+	// first is set if the entries run before those that the successor has.
+	first bool
+	// synonym is set if kustomize's loader makes this very rewrite, so that no build can change.
+	synonym bool
+}
+
+// A pass edits the kustomization under key, and returns its new text.
+type pass func(k *text, key string) ([]byte, error)
+
+var recipes = []recipe{
+	{field: BarePatches, reshape: []pass{keyCommentedEntries, keyEntries}},
+	{field: StrategicMerge, successor: "patches", reshape: []pass{keyCommentedEntries, keyEntries}, first: true},
+	{field: JSON6902, successor: "patches"},
+	{field: CommonLabels, successor: "labels", reshape: []pass{nestLabels}},
+	{field: Bases, successor: "resources", synonym: true},
+	{field: ImageTags, successor: "images", synonym: true},
+	{field: Env, reshape: []pass{listEnvs}, synonym: true},
+}
+
+// A Rewrite is a field that one kustomization has.
+type Rewrite struct {
+	Field Field
+	// Finding reports the field as it stands.
+	Finding finding.Finding
+	// Neutral is set if the rewrite cannot change a build: it is a synonym, or there is no build before it.
+	Neutral bool
+
+	resource *document.Resource
+}
+
+// Survey returns the rewrites that a kustomization needs, and findings for what has none.
+func Survey(r *document.Resource) (rewrites []Rewrite, rest []finding.Finding) {
+	for _, recipe := range recipes {
+		if f, ok := recipe.survey(r); ok {
+			rewrites = append(rewrites, Rewrite{recipe.field, f, recipe.synonym || recipe.field == BarePatches, r})
+		}
+	}
+	for _, old := range [...]struct{ key, hint string }{
+		{"vars", "move each to replacements by hand; vars resolve last and inside strings, so no rewrite is safe in general"},
+		{"helmChartInflationGenerator", "move it to helmCharts and helmGlobals by hand, and compare the builds"},
+	} {
+		if key, value := document.EntryFold(r.Root, old.key); len(document.Items(value)) > 0 {
+			rest = append(rest, r.Locate(key, Deprecated.New("%s is deprecated", key.Value).WithHint("%s", old.hint)))
+		}
+	}
+	if twice := Ambiguities(r); len(twice) > 0 && len(rewrites) > 0 {
+		for _, w := range rewrites {
+			rest = append(rest, w.Declined("a key is repeated, so it is unclear which entries are meant to count"))
+		}
+		return nil, append(rest, twice...)
+	}
+	return rewrites, rest
+}
+
+func (recipe recipe) survey(r *document.Resource) (finding.Finding, bool) {
+	const hint = "run krmpipe fix"
+	key, value := document.EntryFold(r.Root, string(recipe.field))
+	switch recipe.field {
+	case BarePatches:
+		if i := slices.IndexFunc(document.Items(value), isScalar); i >= 0 {
+			return r.Locate(document.Items(value)[i], BareString.New("patches has a bare string as an entry, which kustomize 5 cannot load").
+				WithHint("write `- path: FILE`, or %s", hint)), true
+		}
+		f := r.Locate(key, BareString.New("patches has a commented-out bare string, which kustomize 5 cannot load once it is enabled").
+			WithHint("write `#- path: FILE`, or %s", hint))
+		f.Severity = finding.Warning
+		return f, hasCommentedBareEntries(r)
+	case Env:
+		for _, generator := range generators(r.Root) {
+			if key, _ := document.EntryFold(generator, "env"); key != nil {
+				return r.Locate(key, Deprecated.New("env is deprecated in favour of envs").WithHint(hint)), true
+			}
+		}
+		return finding.Finding{}, false
+	}
+	if key == nil {
+		return finding.Finding{}, false
+	}
+	return r.Locate(key, Deprecated.New("%s is deprecated in favour of %s", key.Value, recipe.successor).WithHint(hint)), true
+}
+
+func isScalar(n *document.Node) bool {
+	return document.TypeOf(n) != document.Map && document.TypeOf(n) != document.List
+}
+
+// Declined returns the finding for a rewrite that is not made.
+func (w Rewrite) Declined(reason string) finding.Finding {
+	f := w.Finding
+	f.Message += "; it stays, because " + reason
+	return f.WithHint("rewrite it by hand, and compare the builds")
+}
+
+// Ambiguities reports repeated keys, also those that differ only in letter case.
+func Ambiguities(r *document.Resource) []finding.Finding {
+	found := r.DuplicateKeys()
+	seen := map[string]string{}
+	for key := range document.Fields(r.Root) {
+		if other, twice := seen[strings.ToLower(key.Value)]; twice {
+			found = append(found, r.Locate(key, document.DuplicateKey.New("kustomize reads %q and %q as one key", other, key.Value).
+				WithHint("merge the two")))
+		}
+		seen[strings.ToLower(key.Value)] = key.Value
+	}
+	return found
+}
+
+// Apply returns the text of a kustomization with the fields rewritten. The error says why it cannot be.
+func Apply(data []byte, fields ...Field) ([]byte, error) {
+	before, err := parseText(data)
+	if err != nil {
+		return nil, err
+	}
+	for _, recipe := range recipes {
+		if !slices.Contains(fields, recipe.field) {
+			continue
+		}
+		passes := recipe.reshape
+		if recipe.successor != "" {
+			passes = append(slices.Clip(passes), recipe.move)
+		}
+		for _, do := range passes {
+			k, err := parseText(data)
+			if err == nil {
+				data, err = do(k, string(recipe.field))
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	after, err := parseText(data)
+	if err == nil && after.countComments() < before.countComments() {
+		err = errors.New("a comment would be lost")
+	}
+	return data, err
+}
+
+func generators(root *document.Node) []*document.Node {
+	return slices.Concat(document.Items(document.GetFold(root, "configMapGenerator")), document.Items(document.GetFold(root, "secretGenerator")))
+}
+
+// listEnvs turns each generator's env into the last of its envs.
+func listEnvs(k *text, key string) ([]byte, error) {
+	for _, generator := range generators(k.root) {
+		env, file := document.EntryFold(generator, key)
+		envs, list := document.EntryFold(generator, "envs")
+		if env == nil {
+			continue
+		}
+		var files []*document.Node
+		if document.Text(file) != "" {
+			files = []*document.Node{document.Copy(file)}
+		}
+		if envs == nil {
+			k.Set(env, document.NewString("envs"))
+			k.Set(file, document.NewList(files...))
+			continue
+		}
+		if comments := k.Comments(env, file); len(comments) > 0 && files != nil {
+			files[0].LineComment = comments[0].Text
+		}
+		k.Set(list, document.NewList(append(slices.Clone(document.Items(list)), files...)...))
+		k.Delete(document.Resolve(generator), env.Value)
+	}
+	data, _, err := k.Bytes()
+	return data, err
+}
