@@ -212,4 +212,3 @@ func article(kind kinds.Type) string {
 	}
 	return "a " + kind.String()
 }
-
