@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/krmpipe/krmpipe/pkg/document"
 )
 
@@ -54,55 +56,73 @@ func ParseDependsOn(annotation string) []Dependency {
 type Mutation struct {
 	Source                        ID
 	SourcePath, TargetPath, Token string
-	// NamespaceStart is the offset of the source's namespace in the annotation, or -1.
+	// NamespaceStart is the offset of the source's namespace in the annotation, or -1 if it is not spelt out there.
 	NamespaceStart int
-	// Node is the entry as it was parsed.
-	Node *document.Node
 }
 
-// ParseMutations reads an annotation as cli-utils does: keys match in any case, unknown ones
-// are ignored, and group beats apiVersion. The error says what the text is instead.
-func ParseMutations(annotation string) ([]Mutation, error) {
+// DecodeMutations reads an annotation with the decoder of cli-utils: keys match in any case,
+// unknown ones are ignored, and group beats apiVersion. It leaves out where the namespaces are.
+// The error says what the text is instead.
+func DecodeMutations(annotation string) ([]Mutation, error) {
+	var entries []struct {
+		SourceRef                     struct{ Kind, APIVersion, Group, Name, Namespace string }
+		SourcePath, TargetPath, Token string
+	}
+	if err := yaml.Unmarshal([]byte(annotation), &entries); err != nil {
+		return nil, describeMutations(annotation)
+	}
+	mutations := make([]Mutation, len(entries))
+	for i, entry := range entries {
+		m, ref := Mutation{SourcePath: entry.SourcePath, TargetPath: entry.TargetPath, Token: entry.Token, NamespaceStart: -1}, entry.SourceRef
+		m.Source.Group, m.Source.Kind, m.Source.Namespace, m.Source.Name = ref.Group, ref.Kind, ref.Namespace, ref.Name
+		if ref.Group == "" && strings.Count(ref.APIVersion, "/") == 1 {
+			m.Source.Group = document.GroupOf(ref.APIVersion)
+		}
+		mutations[i] = m
+	}
+	return mutations, nil
+}
+
+// describeMutations says what is wrong with text that did not decode, as the decoder's own words name Go types.
+func describeMutations(annotation string) error {
 	file, err := document.Parse("", []byte(annotation))
-	if err != nil {
-		return nil, errors.New("is not valid YAML")
-	} else if len(file.Roots) == 0 {
-		return nil, nil
-	} else if kind := document.TypeOf(file.Roots[0]); kind != document.List && kind != document.Null {
-		return nil, fmt.Errorf("is %s, not a list", kind)
+	if err != nil || len(file.Roots) == 0 {
+		return errors.New("is not valid YAML")
 	}
-	text := func(m *document.Node, key string) string {
-		value := document.GetFold(m, key)
-		if kind := document.TypeOf(value); kind == document.List || kind == document.Map {
-			err = fmt.Errorf("has %s as a %s", kind, key)
-		}
-		return document.Text(value)
+	if kind := document.TypeOf(file.Roots[0]); kind != document.List {
+		return fmt.Errorf("is %s, not a list", kind)
 	}
-	var mutations []Mutation
 	for _, entry := range document.Items(file.Roots[0]) {
-		source := document.GetFold(entry, "sourceRef")
-		for _, m := range []*document.Node{entry, source} {
+		for _, m := range []*document.Node{entry, document.GetFold(entry, "sourceRef")} {
 			if kind := document.TypeOf(m); kind != document.Map && kind != document.Null {
-				return nil, fmt.Errorf("has %s where an entry or its sourceRef belongs", kind)
+				return fmt.Errorf("has %s where an entry or its sourceRef belongs", kind)
 			}
 		}
-		m := Mutation{SourcePath: text(entry, "sourcePath"), TargetPath: text(entry, "targetPath"), Token: text(entry, "token"), NamespaceStart: -1, Node: entry}
-		m.Source.Kind, m.Source.Namespace, m.Source.Name = text(source, "kind"), text(source, "namespace"), text(source, "name")
-		if version := text(source, "apiVersion"); text(source, "group") != "" {
-			m.Source.Group = text(source, "group")
-		} else if strings.Count(version, "/") == 1 {
-			m.Source.Group = document.GroupOf(version)
-		}
-		if m.Source.Namespace != "" {
-			start, end := file.Span(document.GetFold(source, "namespace"))
-			if at := strings.Index(string(file.Source()[start:end]), m.Source.Namespace); at >= 0 {
-				m.NamespaceStart = len(annotation) - len(file.Source()) + start + at
-			}
-		}
-		mutations = append(mutations, m)
 	}
-	if err != nil {
+	return errors.New("has a name, a path or a token that is not text")
+}
+
+// ParseMutations is [DecodeMutations] with the place of each namespace, for a caller that edits the text.
+func ParseMutations(annotation string) ([]Mutation, error) {
+	mutations, err := DecodeMutations(annotation)
+	if len(mutations) == 0 {
 		return nil, err
+	}
+	file, _ := document.Parse("", []byte(annotation)) // this parser is the stricter, and what it refuses has no places
+	if file == nil || len(file.Roots) == 0 || len(document.Items(file.Roots[0])) != len(mutations) {
+		return mutations, nil
+	}
+	for i, entry := range document.Items(file.Roots[0]) {
+		m := &mutations[i]
+		n := document.GetFold(document.GetFold(entry, "sourceRef"), "namespace")
+		if m.Source.Namespace == "" || document.Text(n) != m.Source.Namespace || !strings.HasSuffix(annotation, string(file.Source())) {
+			continue
+		}
+		// The last occurrence is the value's: an anchor or a tag before it may hold the same text.
+		start, end := file.Span(n)
+		if at := strings.LastIndex(string(file.Source()[start:end]), m.Source.Namespace); at >= 0 {
+			m.NamespaceStart = len(annotation) - len(file.Source()) + start + at
+		}
 	}
 	return mutations, nil
 }
