@@ -16,6 +16,14 @@ func (c *checker) readDependsOn(o *object) {
 	if n == nil {
 		return
 	}
+	if document.TypeOf(n) == document.List {
+		var entries []string
+		for _, item := range document.Items(n) {
+			entries = append(entries, document.Text(item))
+		}
+		c.Report(o.Resource, n, respelt(ruleMalformed.New("the depends-on of %s is a list, not a string, so the apply is refused", o), strings.Join(entries, ",")))
+		return
+	}
 	text := document.Text(n)
 	dependencies := reference.ParseDependsOn(text)
 	var seen map[reference.ID]bool
@@ -37,7 +45,7 @@ func (c *checker) readDependsOn(o *object) {
 				f = ruleMalformed.New("%s depends on %q twice, so the apply is refused", o, d.Text).WithHint("remove one")
 			}
 			c.Report(o.Resource, n, f.Propose(distinct(dependencies)))
-		case kinds.Placeholder(d.Text):
+		case c.byID[d.ID] == nil && kinds.Placeholder(d.Text):
 			report(ruleMalformed.New("%s depends on %q, in which a placeholder was never filled in", o, d.Text).
 				WithHint("write the value here, and put the pattern in a # kpt-set: comment"), "")
 		case !d.Valid:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,14 +22,19 @@ func (c *checker) readMutations(o *object) {
 	if n == nil {
 		return
 	}
-	mutations, err := reference.ParseMutations(document.Text(n))
+	if kind := document.TypeOf(n); kind != document.String && kind != document.Null {
+		c.Report(o.Resource, n, ruleMalformed.New("the apply-time-mutation of %s is %s, not a string, so the apply is refused", o, kind).
+			WithHint("put | after the key, so that the list below it is text"))
+		return
+	}
+	mutations, err := reference.DecodeMutations(document.Text(n))
 	if err != nil {
 		c.Report(o.Resource, n, ruleMalformed.New("the apply-time-mutation of %s %v, so the apply is refused", o, err).
 			WithHint("write a YAML list of entries with sourceRef, sourcePath and targetPath"))
 	}
 	manifest := sync.OnceValue(func() *ajson.Node { return asJSON(o.Root) })
-	for _, m := range mutations {
-		if m.Source.Kind == "" || m.Source.Name == "" || kinds.Placeholder(m.Source.String()) {
+	for i, m := range mutations {
+		if c.byID[m.Source] == nil && (m.Source.Kind == "" || m.Source.Name == "" || kinds.Placeholder(m.Source.String())) {
 			c.Report(o.Resource, n, ruleMalformed.New("an apply-time-mutation of %s has the source %q, which is incomplete or holds a placeholder", o, m.Source).
 				WithHint("give sourceRef a kind and a name, and a namespace and group where it has them"))
 		} else if f, right := c.depend(o, m.Source, n); f != nil {
@@ -37,7 +43,7 @@ func (c *checker) readMutations(o *object) {
 			}
 			c.Report(o.Resource, n, *f)
 		}
-		for _, f := range c.judgeMutation(o, m, manifest()) {
+		for _, f := range c.judgeMutation(o, m, mutations[:i], manifest()) {
 			c.Report(o.Resource, n, f)
 		}
 	}
@@ -81,19 +87,20 @@ func selectNodes(root *ajson.Node, path string) (nodes []*ajson.Node, err error)
 	return root.JSONPath(path)
 }
 
-func (c *checker) judgeMutation(o *object, m reference.Mutation, manifest *ajson.Node) []finding.Finding {
+func (c *checker) judgeMutation(o *object, m reference.Mutation, earlier []reference.Mutation, manifest *ajson.Node) []finding.Finding {
 	var findings []finding.Finding
 	fail := func(key, path, reason, hint string) {
 		findings = append(findings, rulePath.New("%s fails in mid-apply, because the %s %q %s", o, key, path, reason).WithHint("%s", hint))
 	}
 	parses := func(key, path string) bool {
-		if _, err := ajson.ParseJSONPath(path); err == nil && (strings.HasPrefix(path, "$") || strings.HasPrefix(path, "@")) {
+		// The library selects nothing until it meets a root, wherever in the path that is.
+		if commands, err := ajson.ParseJSONPath(path); err == nil && (slices.Contains(commands, "$") || slices.Contains(commands, "@")) {
 			return true
 		}
 		right := "$." + strings.TrimLeft(cmp.Or(strings.Trim(path, "{} "), "spec.field"), "$.")
 		fail(key, path, "is not a path that starts with $", fmt.Sprintf("write it as in %q", right))
 		if path != "" && right != path {
-			findings[len(findings)-1].Proposed = strings.Replace(document.Text(o.annotation(reference.MutationAnnotation)), path, right, 1)
+			findings[len(findings)-1].Proposed = replacePath(document.Text(o.annotation(reference.MutationAnnotation)), key, path, right)
 		}
 		return false
 	}
@@ -105,7 +112,7 @@ func (c *checker) judgeMutation(o *object, m reference.Mutation, manifest *ajson
 			fail("sourcePath", m.SourcePath, "selects nothing: "+why, cmp.Or(missed.hint, "correct the path"))
 		}
 	}
-	if !parses("targetPath", m.TargetPath) {
+	if !parses("targetPath", m.TargetPath) || slices.ContainsFunc(earlier, func(e reference.Mutation) bool { return overwrites(e, m.TargetPath) }) {
 		return findings
 	}
 	to, _ := walkPlain(newTarget(c, o), m.TargetPath)
@@ -121,6 +128,24 @@ func (c *checker) judgeMutation(o *object, m reference.Mutation, manifest *ajson
 		fail("sourcePath", m.SourcePath, "is "+article(from.schema.Type())+", which the API server refuses in a string's place", "use a token, so that the value becomes text")
 	}
 	return findings
+}
+
+// replacePath returns the annotation with right as the value of the first key that has path, or "" if that is not spelt out.
+func replacePath(annotation, key, path, right string) string {
+	// The key is part of the search, as one path is often a piece of another.
+	entry := regexp.MustCompile(`(?m)(?i:` + key + `)["']?\s*:\s*["']?(` + regexp.QuoteMeta(path) + `)(?:["',}\s]|$)`)
+	at := entry.FindStringSubmatchIndex(annotation)
+	if at == nil {
+		return ""
+	}
+	return annotation[:at[2]] + right + annotation[at[3]:]
+}
+
+// overwrites reports whether m copies a value from the cluster to path or above it, so that
+// the manifest no longer tells what a later mutation finds there.
+func overwrites(m reference.Mutation, path string) bool {
+	rest, below := strings.CutPrefix(path, m.TargetPath)
+	return m.Token == "" && below && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 var plainPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[$@](?:\.[A-Za-z][\w-]*)+$`) })

@@ -1,7 +1,6 @@
 package checkwaitfor
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -34,10 +33,13 @@ func (c *checker) needsOf(o *object, pod *document.Node) []need {
 			needs = append(needs, need{other, name})
 		}
 	}
+	account := "serviceAccountName"
+	if document.Text(pod, account) == "" {
+		account = "serviceAccount"
+	}
 	// Every namespace gets a default account by itself.
-	if cmp.Or(document.Text(pod, "serviceAccountName"), document.Text(pod, "serviceAccount")) != "default" {
-		add("ServiceAccount", pod, "serviceAccountName")
-		add("ServiceAccount", pod, "serviceAccount")
+	if document.Text(pod, account) != "default" {
+		add("ServiceAccount", pod, account)
 	}
 	for _, container := range slices.Concat(document.Items(pod, "initContainers"), document.Items(pod, "containers")) {
 		for _, env := range document.Items(container, "env") {
@@ -121,7 +123,7 @@ func (c *checker) checkLazyClaims(consumers map[*object][]*object) {
 			continue
 		}
 		class, name := document.Get(o.Root, "spec", "storageClassName"), unnamed
-		if class != nil {
+		if document.TypeOf(class) != document.Null {
 			name = class.Value
 		}
 		if !lazy[name] || document.Text(o.Root, "spec", "volumeName") != "" {

@@ -2,9 +2,11 @@ package checkwaitfor
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -24,6 +26,8 @@ type shape interface {
 	kind() kinds.Type
 	// field returns nil if there is none. lacks reports that this is certain.
 	field(name string) (inner shape, lacks bool)
+	// null reports that the value is, or is declared to be able to be, null.
+	null() bool
 	members() []shape
 	node() *document.Node
 }
@@ -41,7 +45,13 @@ func checkShape(status shape, report func(at shape, fault, effect, hint string))
 		return
 	}
 	generation, _ := status.field("observedGeneration")
-	wrong(generation, "status.observedGeneration", kinds.Integer, hangs)
+	switch {
+	case generation == nil:
+	case generation.kind() == kinds.Number:
+		report(generation, "status.observedGeneration is a fraction", hangs, "make it an integer")
+	case !wrong(generation, "status.observedGeneration", kinds.Integer, hangs) && generation.null():
+		report(generation, "status.observedGeneration is null", hangs, "make it an integer that is never null")
+	}
 	conditions, _ := status.field("conditions")
 	if wrong(conditions, "status.conditions", kinds.Array, hangs) || conditions == nil {
 		return
@@ -80,12 +90,13 @@ func (d declared) kind() kinds.Type {
 
 func (d declared) field(name string) (shape, bool) {
 	at, schema := document.Get(d.at, "properties", name), d.schema.Field(name)
-	// A whole number is read as an integer, whatever the schema allows.
-	if at == nil || name == "observedGeneration" && schema.Type() == kinds.Number {
+	if at == nil {
 		return nil, schema == nil && !d.schema.Open()
 	}
 	return declared{schema, at}, false
 }
+
+func (d declared) null() bool { return document.Text(d.at, "nullable") == "true" }
 
 func (d declared) members() []shape {
 	return []shape{declared{d.schema.Elem(), document.Get(d.at, "items")}}
@@ -96,7 +107,13 @@ type literal struct{ at *document.Node }
 
 func (l literal) node() *document.Node { return l.at }
 
+func (l literal) null() bool { return document.TypeOf(l.at) == document.Null }
+
 func (l literal) kind() kinds.Type {
+	// JSON spells 2.0 as 2.
+	if value, err := strconv.ParseFloat(document.Text(l.at), 64); err == nil && document.TypeOf(l.at) == document.Float && value == math.Trunc(value) {
+		return kinds.Integer
+	}
 	return [...]kinds.Type{
 		document.Null: kinds.Any, document.String: kinds.String, document.Boolean: kinds.Boolean, document.Integer: kinds.Integer,
 		document.Float: kinds.Number, document.List: kinds.Array, document.Map: kinds.Object,
@@ -104,8 +121,8 @@ func (l literal) kind() kinds.Type {
 }
 
 func (l literal) field(name string) (shape, bool) {
-	if n := document.Get(l.at, name); document.TypeOf(n) != document.Null {
-		return literal{n}, false
+	if n := document.Get(l.at, name); n != nil {
+		return literal{n}, document.TypeOf(n) == document.Null
 	}
 	return nil, true
 }
@@ -128,12 +145,25 @@ func (c *checker) checkStatus(o *object) {
 	if status == nil || kinds.Builtin(o.id.GroupKind) {
 		return
 	}
-	if crd := c.catalog.CRD(o.id.GroupKind); crd != nil && hasStatusSubresource(crd, preferredVersion(crd)) {
+	if crd := c.catalog.CRD(o.id.GroupKind); crd != nil && c.dropsStatus(crd, o) {
 		return
 	}
 	checkShape(literal{status}, func(at shape, fault, effect, hint string) {
 		c.Report(o.Resource, at.node(), ruleStatus.New("in %s %s, so %s", o, fault, effect).WithHint("remove the status from the manifest, or %s", hint))
 	})
+}
+
+// dropsStatus reports whether the version that o is written in ignores or prunes its status.
+func (c *checker) dropsStatus(crd *document.Resource, o *object) bool {
+	apiVersion := document.Text(o.Root, "apiVersion")
+	var written *document.Node
+	for _, version := range document.Items(crd.Root, "spec", "versions") {
+		if o.id.Group+"/"+document.Text(version, "name") == apiVersion {
+			written = version
+		}
+	}
+	schema := c.catalog.Schema(apiVersion, o.id.Kind)
+	return hasStatusSubresource(crd, written) || schema != nil && !schema.Open() && schema.Field("status") == nil
 }
 
 var crdKind = kinds.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
@@ -145,8 +175,12 @@ func (c *checker) checkDeclaredStatus(crd *object) {
 	kind := document.Text(crd.Root, "spec", "names", "kind")
 	root := declared{c.catalog.Schema(document.Text(crd.Root, "spec", "group")+"/"+name, kind), kinds.SchemaNode(crd.Resource, name)}
 	status, _ := root.field("status")
+	one := "a " + kind
+	if strings.IndexAny(kind, "AEIO") == 0 {
+		one = "an " + kind
+	}
 	report := func(at shape, fault, effect, hint string) {
-		c.Report(crd.Resource, at.node(), ruleStatus.New("in %s %s, so once a %s has one, %s", crd, fault, kind, effect).WithHint("%s", hint))
+		c.Report(crd.Resource, at.node(), ruleStatus.New("in %s %s, so once %s has one, %s", crd, fault, one, effect).WithHint("%s", hint))
 	}
 	if checkShape(status, report); status == nil || hasStatusSubresource(crd.Resource, version) {
 		return
