@@ -5,10 +5,14 @@ func functionContenders(s step) []contender {
 	return append([]contender{ourFunction(s, s.check), catalogFunction(s)}, functionBaselines(s)...)
 }
 
-// validatorContenders run a validator that the catalog lacks, so its peer is
-// the catalog's nearest mutator on the same items.
-func validatorContenders(s, nearest step) []contender {
-	return append([]contender{ourFunction(s, checkValidated), catalogFunction(nearest)}, functionBaselines(s)...)
+// validatorContenders run a validator that the catalog lacks, so its peers are
+// the catalog's nearest mutators, if any, on the same items.
+func validatorContenders(s step, nearest ...step) []contender {
+	contenders := []contender{ourFunction(s, checkValidated)}
+	for _, n := range nearest {
+		contenders = append(contenders, catalogFunction(n))
+	}
+	return append(contenders, functionBaselines(s)...)
 }
 
 func ourFunction(s step, check func(workload, []byte) error) contender {

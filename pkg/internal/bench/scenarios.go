@@ -14,6 +14,8 @@ func scenarios() []scenario {
 		{"apply-setters", smallFiles, functionContenders(applySetters())},
 		{"set-namespace", smallFiles, functionContenders(setNamespace())},
 		{"validate-namespace", smallFiles, validatorContenders(validateNamespace(), setNamespace())},
+		{"check-wait-for", annotated, validatorContenders(checkWaitFor())},
+		{"check-wait-for-chain", chain, validatorContenders(checkWaitFor())},
 		{"render", smallFiles, renderContenders(applySetters(), setNamespace())},
 	}
 }

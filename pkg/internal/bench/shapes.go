@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // smallFiles has four resources to a file and a hundred files to a folder.
 // The first resource of each file has three setters, so every file changes.
@@ -22,4 +25,46 @@ func smallFiles(size int) workload {
 		w[app].resources = append(w[app].resources, fmt.Sprintf(template, name))
 	}
 	return w
+}
+
+// annotated is smallFiles in which each resource has a waitFor and, but for the first of
+// its file, depends on the one before it. Every tenth also takes a label from that one.
+func annotated(size int) workload { return withWaits(smallFiles(size), false) }
+
+// chain is annotated with one line of dependencies through all files.
+func chain(size int) workload { return withWaits(smallFiles(size), true) }
+
+func withWaits(w workload, acrossFiles bool) workload {
+	const mutateEvery = 10
+	var group, kind, name string // of the resource before
+	count := 0
+	for _, f := range w {
+		for index, r := range f.resources {
+			wait := "jsonpath={.metadata.uid}"
+			if valueOf(r, "kind") == "Deployment" {
+				wait = `["condition=Available", "jsonpath={.status.readyReplicas}=1"]`
+			}
+			annotations := fmt.Sprintf("  annotations:\n    pulumi.com/waitFor: '%s'\n", wait)
+			if index > 0 || acrossFiles && count > 0 {
+				annotations += fmt.Sprintf("    config.kubernetes.io/depends-on: %s/namespaces/staging/%s/%s\n", group, kind, name)
+				if count%mutateEvery == 1 {
+					annotations += fmt.Sprintf(mutation, group, kind, name)
+				}
+			}
+			f.resources[index] = strings.Replace(r, "\nmetadata:\n", "\nmetadata:\n"+annotations, 1)
+			group, kind, name = "", valueOf(r, "kind"), valueOf(r, "name")
+			if before, _, found := strings.Cut(valueOf(r, "apiVersion"), "/"); found {
+				group = before
+			}
+			count++
+		}
+	}
+	return w
+}
+
+// valueOf returns the value of the first key of that name in a resource.
+func valueOf(resource, key string) string {
+	_, rest, _ := strings.Cut(resource, key+": ")
+	value, _, _ := strings.Cut(rest, "\n")
+	return value
 }

@@ -44,6 +44,13 @@ func validateNamespace() step {
 	}
 }
 
+func checkWaitFor() step {
+	return step{
+		function: "check-wait-for",
+		config:   localConfigMap("waits", "  complete: \"true\"\n"),
+	}
+}
+
 func localConfigMap(name, data string) string {
 	return fmt.Sprintf(`apiVersion: v1
 kind: ConfigMap

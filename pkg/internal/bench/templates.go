@@ -8,6 +8,17 @@ const (
   labels:
     ` + stamp + "\n"
 
+	// mutation is an annotation, for fmt.Sprintf with the group, kind and name of its source.
+	mutation = `    config.kubernetes.io/apply-time-mutation: |
+      - sourceRef:
+          group: "%s"
+          kind: %s
+          name: %s
+          namespace: staging
+        sourcePath: $.metadata.name
+        targetPath: $.metadata.labels.part-of
+`
+
 	deployment = `apiVersion: apps/v1
 kind: Deployment
 ` + metadata + `    env: dev # kpt-set: ${env}

@@ -58,8 +58,8 @@ func (w workload) readBack(dir string) ([]byte, error) {
 	return all, nil
 }
 
-// resourceList returns w as kpt sends it to a function. The resources must
-// have no annotations of their own.
+// resourceList returns w as kpt sends it to a function. A resource's own
+// annotations must come first in its metadata.
 func (w workload) resourceList(config string) []byte {
 	var b bytes.Buffer
 	b.WriteString("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n")
@@ -71,7 +71,8 @@ func (w workload) resourceList(config string) []byte {
     internal.config.kubernetes.io/index: '%[1]d'
     internal.config.kubernetes.io/path: '%[2]s'
 `, index, f.path)
-			writeIndented(&b, "- ", strings.Replace(r, "\nmetadata:\n", "\nmetadata:\n"+annotations, 1))
+			head, rest, _ := strings.Cut(r, "\nmetadata:\n")
+			writeIndented(&b, "- ", head+"\nmetadata:\n"+annotations+strings.TrimPrefix(rest, "  annotations:\n"))
 		}
 	}
 	b.WriteString("functionConfig:\n")

@@ -102,3 +102,17 @@ func TestValidatorMustCheckEveryResource(t *testing.T) {
 		}
 	}
 }
+
+func TestWaitsAreOnEveryResource(t *testing.T) {
+	const size = 40
+	for want, w := range map[int]workload{size * 3 / 4: annotated(size), size - 1: chain(size)} {
+		items, err := kio.FromBytes(w.resourceList(checkWaitFor().config))
+		if err != nil || len(items) != size {
+			t.Fatalf("read %d items, want %d; error: %v", len(items), size, err)
+		}
+		waits, dependencies, mutations := w.count("/waitFor:"), w.count("/depends-on:"), w.count("/apply-time-mutation:")
+		if waits != size || dependencies != want || mutations != size/10 {
+			t.Errorf("got %d waits, %d dependencies and %d mutations, want %d, %d and %d", waits, dependencies, mutations, size, want, size/10)
+		}
+	}
+}
