@@ -3,6 +3,10 @@ kind: Deployment
 metadata:
   name: web
   namespace: shop
+  annotations:
+    # The server reads its configuration at start-up, so its permissions come first.
+    config.kubernetes.io/depends-on: rbac.authorization.k8s.io/namespaces/shop/RoleBinding/web-reads-config
+    pulumi.com/waitFor: condition=Available
 spec:
   replicas: 2 # kpt-set: ${replicas}
   selector:
