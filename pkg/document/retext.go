@@ -34,6 +34,7 @@ func (r *Resource) Rewrite(change func(text []byte) ([]byte, error)) error {
 		return err
 	}
 	if r.ownsFile() {
+		parsed.utf8BOM = f.utf8BOM
 		*f, r.Root = *parsed, parsed.Roots[0]
 		f.rewritten = true
 		f.secrets = onceSecrets(f)

@@ -50,8 +50,8 @@ type recipe struct {
 type pass func(k *text, key string) ([]byte, error)
 
 var recipes = []recipe{
-	{field: BarePatches, reshape: []pass{keyCommentedEntries, keyEntries}},
-	{field: StrategicMerge, successor: "patches", reshape: []pass{keyCommentedEntries, keyEntries}, first: true},
+	{field: BarePatches, reshape: []pass{unshare, keyEntries, keyCommentedEntries}},
+	{field: StrategicMerge, successor: "patches", reshape: []pass{unshare, keyEntries, keyCommentedEntries}, first: true},
 	{field: JSON6902, successor: "patches"},
 	{field: CommonLabels, successor: "labels", reshape: []pass{nestLabels}},
 	{field: Bases, successor: "resources", synonym: true},
@@ -86,10 +86,18 @@ func Survey(r *document.Resource) (rewrites []Rewrite, rest []finding.Finding) {
 		}
 	}
 	if twice := Ambiguities(r); len(twice) > 0 && len(rewrites) > 0 {
+		var repairs []Rewrite
 		for _, w := range rewrites {
-			rest = append(rest, w.Declined("a key is repeated, so it is unclear which entries are meant to count"))
+			// Bare strings are repaired where they stand, whichever key counts.
+			if w.Field == BarePatches {
+				repairs = append(repairs, w)
+			} else {
+				rest = append(rest, w.Declined("a key is repeated, so it is unclear which entries are meant to count"))
+			}
 		}
-		return nil, append(rest, twice...)
+		if len(repairs) < len(rewrites) {
+			return repairs, append(rest, twice...)
+		}
 	}
 	return rewrites, rest
 }
@@ -171,7 +179,7 @@ func Apply(data []byte, fields ...Field) ([]byte, error) {
 		}
 	}
 	after, err := parseText(data)
-	if err == nil && after.countComments() < before.countComments() {
+	if err == nil && len(after.comments()) < len(before.comments()) {
 		err = errors.New("a comment would be lost")
 	}
 	return data, err
@@ -204,6 +212,5 @@ func listEnvs(k *text, key string) ([]byte, error) {
 		k.Set(list, document.NewList(append(slices.Clone(document.Items(list)), files...)...))
 		k.Delete(document.Resolve(generator), env.Value)
 	}
-	data, _, err := k.Bytes()
-	return data, err
+	return k.spliced()
 }

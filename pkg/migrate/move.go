@@ -54,8 +54,7 @@ func (recipe recipe) move(k *text, key string) ([]byte, error) {
 	}
 	if newKey == nil {
 		k.Set(oldKey, document.NewString(recipe.successor))
-		data, _, err := k.Bytes()
-		return data, err
+		return k.spliced()
 	}
 	if entries.Anchor != "" || list.Anchor != "" {
 		return nil, errors.New("a list has an anchor, whose aliases would change")
@@ -80,15 +79,17 @@ func (recipe recipe) move(k *text, key string) ([]byte, error) {
 		k.Set(list, document.NewList(slices.Concat(kept, moved)...))
 	}
 	k.Delete(k.root, oldKey.Value)
-	return k.result()
+	data, err := k.result()
+	if err != nil {
+		return nil, err
+	}
+	return k.rescueComments(data, recipe.successor)
 }
 
 // moveLines puts all of one section but its key at the start or the end of another.
 func (k *text) moveLines(from, to section, remark string, first bool) {
-	if from.indent >= 0 && to.indent >= 0 {
-		k.shift(from.key+1, from.last, to.indent-from.indent)
-	} else if to.indent >= 0 {
-		k.shift(from.key+1, from.last, to.indent-k.commentedIndent(from, to.indent))
+	if have, want := k.entryIndent(from), k.entryIndent(to); have >= 0 && want >= 0 {
+		k.shift(from.key+1, from.last, want-have)
 	}
 	if k.lines[from.key] = ""; remark != "" {
 		k.lines[from.key] = remark + k.newline
@@ -101,8 +102,10 @@ func (k *text) moveLines(from, to section, remark string, first bool) {
 	block := strings.Join(k.lines[from.head:from.last+1], "")
 	clear(k.lines[from.head : from.last+1])
 	// One blank line is enough where the section stood.
-	if k.isBlank(from.head-1) && from.head > 1 && (from.last+1 == len(k.lines) || k.isBlank(from.last+1)) && !k.data[from.head-1] {
+	if next := from.last + 1; next == len(k.lines) && k.isBlank(from.head-1) && !k.data[from.head-1] {
 		k.lines[from.head-1] = ""
+	} else if next < len(k.lines) && k.isBlank(from.head-1) && k.isBlank(next) {
+		k.lines[next] = ""
 	}
 	if first {
 		k.lines[to.key] += block
@@ -111,12 +114,41 @@ func (k *text) moveLines(from, to section, remark string, first bool) {
 	}
 }
 
-// commentedIndent returns the column that a section's first commented-out entry would have, or otherwise.
-func (k *text) commentedIndent(s section, otherwise int) int {
-	for _, line := range k.lines[s.key+1 : s.last+1] {
-		if commentedEntry().MatchString(line) {
-			return (strings.IndexByte(line, '-') - 1) &^ 1
+// entryIndent returns the column of a section's entries or, if all are commented out, the
+// column that the first would have. It is -1 if there are none of either kind.
+func (k *text) entryIndent(s section) int {
+	for line := s.key + 1; line <= s.last && s.indent < 0; line++ {
+		if commentedEntry().MatchString(k.lines[line]) {
+			return (strings.IndexByte(k.lines[line], '-') - 1) &^ 1
 		}
 	}
-	return otherwise
+	return s.indent
+}
+
+// rescueComments returns data, an edit of k, with the comments that it lost put above key.
+// Within brackets a comment has no line of its own that could move with its entry.
+func (k *text) rescueComments(data []byte, key string) ([]byte, error) {
+	before, err := parseText(k.input)
+	if err != nil {
+		return nil, err
+	}
+	after, err := parseText(data)
+	if err != nil {
+		return nil, err
+	}
+	name, _ := document.EntryFold(after.root, key)
+	if name == nil || len(after.comments()) >= len(before.comments()) {
+		return data, nil
+	}
+	var lost string
+	kept := after.comments()
+	for _, comment := range before.comments() {
+		if i := slices.Index(kept, comment); i >= 0 {
+			kept = slices.Delete(kept, i, i+1)
+		} else {
+			lost += strings.Repeat(" ", indentOf(after.lines[name.Line])) + comment + k.newline
+		}
+	}
+	after.lines[name.Line] = lost + after.lines[name.Line]
+	return after.result()
 }

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -12,12 +11,20 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/kustomization"
 )
 
+// unshare writes out the aliases that tie a list to other fields, which must not change with it.
+func unshare(k *text, key string) ([]byte, error) {
+	_, list := document.EntryFold(k.root, key)
+	walk(k.root, func(n *document.Node) {
+		if n.Kind == yaml.AliasNode && (n == list || n.Alias == list) {
+			k.Set(n, document.Copy(n))
+		}
+	})
+	return k.spliced()
+}
+
 // keyEntries gives each string of a list its key: `path` for a file, and `patch` for inline text.
 func keyEntries(k *text, key string) ([]byte, error) {
 	_, list := document.EntryFold(k.root, key)
-	if list != nil && list.Kind == yaml.AliasNode {
-		return nil, errors.New("it is an alias of another list")
-	}
 	for i, item := range slices.Backward(document.Items(list)) {
 		switch {
 		case document.TypeOf(item) == document.Null:
@@ -37,16 +44,22 @@ func keyEntries(k *text, key string) ([]byte, error) {
 				k.shift(item.Line+1, last, item.Column+1-depth)
 			}
 			k.insertAt(item.Line, item.Column, word+": ")
+			if item.Anchor != "" {
+				// The anchor stays on the string, so that its aliases mean what they did.
+				k.Splice(list, i, i+1, document.NewMap(document.NewString(word), item))
+				continue
+			}
 			value := *item
 			value.Line, value.HeadComment, value.LineComment, value.FootComment = 0, "", "", ""
-			if item.Anchor != "" {
-				return nil, errors.New("an entry has an anchor, whose aliases would change")
-			}
 			k.Set(item, document.NewMap(document.NewString(word), &value))
 		}
 	}
 	if list != nil && len(list.Content) == 0 && list.Style == 0 && k.Edited() {
 		k.Set(list, document.NewPlain(""))
+	}
+	// In brackets an entry needs braces too, and in JSON quotes.
+	if list != nil && list.Style&yaml.FlowStyle != 0 {
+		return k.spliced()
 	}
 	return k.result()
 }
@@ -94,7 +107,7 @@ func (k *text) keyComments(first, last, indent int) {
 		entry, _, _ := strings.Cut(k.lines[line][at:], " #")
 		switch entry = strings.Trim(strings.TrimSpace(entry), `"'`); {
 		case depth > outermost+len(" "): // `# - x` is as deep as `#- x`
-		case entry == "|" || entry == "|-":
+		case blockHeader().MatchString(entry):
 			k.lines[line] = k.lines[line][:at] + "patch: " + k.lines[line][at:]
 			end := line
 			for end < last && k.isComment(end+1) && len(k.lines[end+1])-len(strings.TrimLeft(k.lines[end+1], "# \r\n")) > min(depth, len(strings.TrimSpace(k.lines[end+1]))) {

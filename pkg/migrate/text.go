@@ -17,6 +17,8 @@ import (
 type text struct {
 	*document.File
 	root *document.Node
+	// input is the text as it was given, with its byte order mark.
+	input []byte
 	// lines has a blank at index 0, so that it counts from 1 as nodes do. Each ends in its line break.
 	lines   []string
 	newline string
@@ -32,7 +34,7 @@ func parseText(data []byte) (*text, error) {
 	if len(file.Roots) == 0 || document.TypeOf(file.Roots[0]) != document.Map {
 		return nil, errors.New("the file is not a map")
 	}
-	k := &text{File: file, root: file.Roots[0], lines: []string{""}, newline: "\n", data: map[int]bool{}}
+	k := &text{File: file, input: data, root: file.Roots[0], lines: []string{""}, newline: "\n", data: map[int]bool{}}
 	if strings.Contains(string(file.Source()), "\r\n") {
 		k.newline = "\r\n"
 	}
@@ -42,17 +44,20 @@ func parseText(data []byte) (*text, error) {
 	} else if !strings.HasSuffix(k.lines[last], "\n") {
 		k.lines[last] += k.newline
 	}
-	k.markData(k.root)
+	walk(k.root, func(n *document.Node) {
+		for line := n.Line + 1; n.Kind == yaml.ScalarNode && line <= k.LastLine(n); line++ {
+			k.data[line] = true
+		}
+	})
 	return k, nil
 }
 
-func (k *text) markData(n *document.Node) {
-	for line := n.Line + 1; n.Kind == yaml.ScalarNode && line <= k.LastLine(n); line++ {
-		k.data[line] = true
-	}
+// walk visits n and all that is written within it, children first.
+func walk(n *document.Node, visit func(*document.Node)) {
 	for _, child := range n.Content {
-		k.markData(child)
+		walk(child, visit)
 	}
+	visit(n)
 }
 
 // result returns the edited lines if they say what the edited nodes do.
@@ -64,21 +69,30 @@ func (k *text) result() ([]byte, error) {
 	return k.BytesAs(out)
 }
 
+// spliced returns the text of the edited nodes, whatever the lines say.
+func (k *text) spliced() ([]byte, error) {
+	data, changed, err := k.Bytes()
+	if err == nil && !changed {
+		return k.input, nil
+	}
+	return data, err
+}
+
 func (k *text) isComment(line int) bool {
 	return !k.data[line] && strings.HasPrefix(strings.TrimLeft(k.lines[line], " \t"), "#")
 }
 
 func (k *text) isBlank(line int) bool { return strings.TrimSpace(k.lines[line]) == "" }
 
-// countComments counts the lines that may hold one. A # in a value counts too, before and after alike.
-func (k *text) countComments() int {
-	count := 0
+// comments returns the comment of each line that may hold one. A # in a value counts too, before an edit and after it alike.
+func (k *text) comments() []string {
+	var all []string
 	for line, text := range k.lines {
-		if k.isComment(line) || !k.data[line] && (strings.Contains(text, " #") || strings.Contains(text, "\t#")) {
-			count++
+		if comment := commentStart().FindStringIndex(text); comment != nil && !k.data[line] {
+			all = append(all, strings.TrimSpace(text[comment[0]:]))
 		}
 	}
-	return count
+	return all
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
@@ -88,6 +102,10 @@ var (
 	commentedKey = lazy(`^ *#+ ?([a-z][A-Za-z0-9]*):(?:\s*(?:#.*)?| \S+)\s*$`)
 	// commentedEntry matches the start of a commented-out list entry, up to its text.
 	commentedEntry = lazy(`^ *#+ *- +`)
+	// commentStart matches a # that may open a comment.
+	commentStart = lazy(`(?:^|[ \t])#`)
+	// blockHeader matches what opens a block scalar.
+	blockHeader = lazy(`^[|>][-+1-9]{0,2}$`)
 	// scaffoldMarker matches the comments at which generators insert entries, as in #+kubebuilder:scaffold:x.
 	scaffoldMarker = lazy(`^ *#+ *\+\w+:`)
 )
