@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 )
@@ -28,7 +30,7 @@ func Difference(before, after resmap.ResMap) string {
 			return fmt.Sprintf("%s %q cannot be printed", old.GetKind(), old.GetName())
 		}
 		if string(oldText) != string(newText) {
-			return describe(oldText, newText)
+			return describe(oldText, newText, secretsOf(slices.Concat(olds, news)))
 		}
 	}
 	return ""
@@ -39,7 +41,23 @@ func identical(a, b *document.Node) bool {
 		slices.EqualFunc(a.Content, b.Content, identical)
 }
 
-func describe(oldText, newText []byte) string {
+// secretsOf returns the values that Secrets hold, which replacements and vars can copy into any object.
+func secretsOf(objects []*resource.Resource) (values []string) {
+	for _, object := range objects {
+		if object.GetKind() != "Secret" {
+			continue
+		}
+		for _, field := range []string{"data", "stringData"} {
+			for _, value := range document.Fields(document.Get(object.YNode(), field)) {
+				// A generator folds long base64 over several lines.
+				values = append(values, strings.Fields(value.Value)...)
+			}
+		}
+	}
+	return values
+}
+
+func describe(oldText, newText []byte, secrets []string) string {
 	var sides [2]*document.Resource
 	for i, text := range [][]byte{oldText, newText} {
 		file, err := document.Parse("", text)
@@ -49,8 +67,14 @@ func describe(oldText, newText []byte) string {
 		sides[i] = &document.Resource{File: file, Root: file.Roots[0]}
 	}
 	old, updated := firstDifference(sides[0].Root, sides[1].Root)
+	// A replacement may copy only a part of a value, or into a part of one.
+	secret := func(n *document.Node) bool {
+		return sides[0].Kind() == "Secret" || sides[1].Kind() == "Secret" || slices.ContainsFunc(secrets, func(value string) bool {
+			return strings.Contains(n.Value, value) || strings.Contains(value, n.Value)
+		})
+	}
 	show := func(n *document.Node) string {
-		if kind := document.TypeOf(n); kind == document.List || kind == document.Map || sides[0].Kind() == "Secret" || len(n.Value) > 80 {
+		if kind := document.TypeOf(n); kind == document.List || kind == document.Map || secret(n) || len(n.Value) > 80 {
 			return "another value"
 		} else if kind == document.String {
 			return fmt.Sprintf("%q", n.Value)

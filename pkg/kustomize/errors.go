@@ -19,6 +19,9 @@ func Cause(err error) string {
 	text = regexp.MustCompile(`(?s)^.*(?:recursed accumulation of path|couldn't make target for path) '[^']*': `).ReplaceAllString(text, "")
 	text = regexp.MustCompile(`accumulat\w+(?: resources| components|Directory): "?|invalid Kustomization: |json: `).ReplaceAllString(text, "")
 	text = regexp.MustCompile(`cannot unmarshal (\w+) into Go (?:struct field [\w.]*?\.?(\w+)|value) of type \S+`).ReplaceAllString(text, "found a $1 where $2 takes none")
+	// A builtin's configuration and a JSON patch are quoted whole, before the cause.
+	text = regexp.MustCompile("(?s) with config: `\n.*?\n`").ReplaceAllString(text, "")
+	text = regexp.MustCompile(`(?s)Transformer: decoding .*: `).ReplaceAllString(text, "Transformer: the patch does not parse: ")
 	// The rest of a long message is a dump of objects, which may be Secrets.
 	text, _, _ = strings.Cut(text, "\n")
 	for _, dump := range []string{"{", "[patch: ", "map[", " literal source", " literal sources"} {
