@@ -168,6 +168,10 @@ func Apply(data []byte, fields ...Field) ([]byte, error) {
 		if recipe.successor != "" {
 			passes = append(slices.Clip(passes), recipe.move)
 		}
+		if recipe.successor == string(BarePatches) {
+			// A move can bring further comments under patches.
+			passes = append(passes, func(k *text, _ string) ([]byte, error) { return keyCommentedEntries(k, recipe.successor) })
+		}
 		for _, do := range passes {
 			k, err := parseText(data)
 			if err == nil {

@@ -52,6 +52,9 @@ func (recipe recipe) move(k *text, key string) ([]byte, error) {
 	if !slices.Contains(k.root.Content, oldKey) || newKey != nil && !slices.Contains(k.root.Content, newKey) {
 		return nil, errors.New("it comes through a merge key")
 	}
+	if recipe.field == JSON6902 && slices.ContainsFunc(document.Items(entries), isScalar) {
+		return nil, errors.New("an entry is not a map")
+	}
 	if newKey == nil {
 		k.Set(oldKey, document.NewString(recipe.successor))
 		return k.spliced()
