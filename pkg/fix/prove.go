@@ -25,6 +25,8 @@ type build struct {
 	// tried counts the rewrites of its last trial, or is -1; difference is what they made.
 	tried      int
 	difference string
+	// before is the output to keep, held only while a difference needs it again.
+	before resmap.ResMap
 }
 
 func byPath(a, b *kustomize.Kustomization) int { return cmp.Compare(a.Path, b.Path) }
@@ -41,9 +43,14 @@ func (f *fixer) prove(ctx context.Context) error {
 			// Rewrites are only ever withdrawn, so an equal count means an equal set.
 			if open := f.open(b); ctx.Err() == nil && b.err == nil && len(open) != b.tried {
 				b.tried, b.difference = len(open), ""
-				var before resmap.ResMap
-				if before, b.err = f.build(b, nil); b.err == nil && len(open) > 0 {
-					b.difference = f.try(b, before, open)
+				if b.before == nil {
+					b.before, b.err = f.build(b, nil)
+				}
+				if b.err == nil && len(open) > 0 {
+					b.difference = f.try(b, b.before, open)
+				}
+				if b.difference == "" {
+					b.before = nil
 				}
 			}
 		})
@@ -61,8 +68,7 @@ func (f *fixer) prove(ctx context.Context) error {
 				continue
 			}
 			if settled = false; len(open) == b.tried && !slices.ContainsFunc(open, func(c *candidate) bool { return searched[c] }) {
-				before, _ := f.build(b, nil)
-				f.search(b, before, nil, open, b.difference)
+				f.search(b, b.before, nil, open, b.difference)
 				for _, c := range open {
 					searched[c] = true
 				}
@@ -128,7 +134,7 @@ func (f *fixer) build(b *build, rewrites []*candidate) (resmap.ResMap, error) {
 			edits[k] = text
 		}
 	}
-	return f.graph.Build(b.Kustomization, edits)
+	return f.graph.BuildAbridged(b.Kustomization, edits)
 }
 
 // try returns what the rewrites would change in a build, or "".

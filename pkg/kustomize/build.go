@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/kustomization"
+	"github.com/krmpipe/krmpipe/pkg/tree"
 )
 
 // MaxBases bounds how often one build may enter a base, which can double with each level of overlays.
@@ -56,12 +58,16 @@ type Edits map[*Kustomization][]byte
 
 // Build runs kustomize on k, with the load restrictor off, and leaves the objects in the
 // order of their files. It is safe for concurrent use. A limit's error is a [finding.Finding].
-func (g *Graph) Build(k *Kustomization, edits Edits) (built resmap.ResMap, err error) {
+func (g *Graph) Build(k *Kustomization, edits Edits) (resmap.ResMap, error) {
+	return g.build(k, &guardedFS{edits: edits})
+}
+
+func (g *Graph) build(k *Kustomization, files *guardedFS) (built resmap.ResMap, err error) {
 	if entered(k, map[*Kustomization]int{}) > MaxBases {
 		return nil, k.Resource.Locate(nil, document.OverLimit.New("the build enters bases more often than the limit of %d times", MaxBases))
 	}
 	defer holdSchema(k.Closure())()
-	files := &guardedFS{FileSystem: filesys.MakeFsOnDisk(), graph: g, edits: edits}
+	files.FileSystem, files.graph = filesys.MakeFsOnDisk(), g
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("kustomize panics: %v", cause)
@@ -145,6 +151,8 @@ type guardedFS struct {
 	filesys.FileSystem
 	graph *Graph
 	edits Edits
+	// abridgeable is nil in a full build. Otherwise it says which files may lose their schemas.
+	abridgeable map[*tree.File]bool
 	// refusal is kept here because kustomize swallows or rewords the errors of reads.
 	refusal error
 }
@@ -173,7 +181,14 @@ func (fs *guardedFS) ReadFile(name string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return data, nil
+	if fs.abridgeable == nil || !bytes.Contains(data, []byte(schemaKey)) {
+		return data, nil
+	}
+	if fs.abridgeable[file] && fs.graph.abridged(file) != nil {
+		return fs.graph.abridged(file), nil
+	}
+	fs.refusal = errSchemaNamed
+	return nil, errSchemaNamed
 }
 
 // vet looks at every string of a kustomization that may be a base or inline YAML. It does

@@ -47,6 +47,8 @@ type Graph struct {
 	byFile map[*tree.File]*Kustomization
 	// files holds, by real path, a function that reads the file once. real caches real paths.
 	files, real sync.Map
+	// abridgements holds, by file, a function that abridges it once.
+	abridgements sync.Map
 }
 
 // Names returns the three names of a kustomization file.
