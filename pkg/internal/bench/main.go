@@ -1,10 +1,10 @@
 // Bench measures the time and peak memory of krmpipe's programs beside their
-// peers (kpt and its catalog's functions) and beside baselines that do the
+// peers (kpt, its catalog, kustomize) and beside baselines that do the
 // least such a program can do. It prints Markdown tables.
 //
 // Run it with "make bench". What is measured is listed in scenarios.go.
 //
-// Peers are taken from PATH: kpt, and each function of the catalog under the
+// Peers are taken from PATH: kpt, kustomize, and each function of the catalog under the
 // name catalog-<function>. A peer that is missing is reported and left out.
 // The exit status is 1 when a contender fails or one of ours is missing.
 package main

@@ -17,5 +17,6 @@ func scenarios() []scenario {
 		{"check-wait-for", annotated, validatorContenders(checkWaitFor())},
 		{"check-wait-for-chain", chain, validatorContenders(checkWaitFor())},
 		{"render", smallFiles, renderContenders(applySetters(), setNamespace())},
+		{"fix", kustomizations, fixContenders()},
 	}
 }
