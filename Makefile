@@ -1,10 +1,15 @@
 LINT_VERSION := v2.15.0
 # The version is part of the path, so that raising it installs the new one.
 LINT_DIR := bin/golangci-lint-$(LINT_VERSION)
-BUILD_FLAGS := -trimpath -ldflags='-s -w'
+# Empty, these mean the version in pkg/version, and both linux/amd64 and linux/arm64.
+VERSION :=
+PLATFORMS :=
+BUILD_FLAGS := -trimpath -ldflags='-s -w$(if $(VERSION), -X github.com/krmpipe/krmpipe/pkg/version.Version=$(VERSION))'
+# Built as the programs are, so that it shares their compiled packages.
+RELEASE := CGO_ENABLED=0 go run -trimpath ./pkg/internal/release
 
 .DEFAULT_GOAL := help
-.PHONY: help build install demo test e2e lint bench
+.PHONY: help build install images load push demo test e2e lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -15,14 +20,24 @@ build: ## Build krmpipe and each function into bin/
 install: ## Install krmpipe into Go's bin directory
 	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/krmpipe
 
+images: ## Write an OCI layout for each function and for krmpipe into dist/images/
+	@$(RELEASE) images $(if $(VERSION),--version '$(VERSION)') $(if $(PLATFORMS),--platforms '$(PLATFORMS)')
+
+load: images ## Load the images into docker, or into what KRM_FN_RUNTIME names
+	@$(RELEASE) load
+
+push: $(if $(IMAGE_PREFIX),images) ## Publish the images under IMAGE_PREFIX, and print their digests
+	$(if $(IMAGE_PREFIX),,$(error say where to publish: make push IMAGE_PREFIX=registry.example.com/team))
+	@$(RELEASE) push --prefix '$(IMAGE_PREFIX)'
+
 demo: build ## Render a good package, then catch a broken one
 	examples/demo.sh
 
 test: ## Run the tests
 	go test ./...
 
-e2e: build ## Test against a real API server; needs etcd, kube-apiserver and kubectl on PATH
-	go test -tags e2e -count=1 -v ./pkg/internal/e2e
+e2e: build ## Test against real programs; needs etcd, kube-apiserver, kubectl, podman and runc on PATH
+	go test -tags e2e -count=1 -timeout=30m -v ./pkg/internal/e2e
 
 lint: $(LINT_DIR)/golangci-lint ## Run go vet and golangci-lint
 	go vet -tags e2e ./...
