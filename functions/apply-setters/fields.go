@@ -62,7 +62,8 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 			lines = markerLines(r.File)
 			linesOf[r.File], claimedIn[r.File] = lines, map[int]bool{}
 		}
-		if lines = around(lines, r.File, r.Root); len(lines) == 0 {
+		annotated := r.Annotation(annotation)
+		if lines = around(lines, r.File, r.Root); len(lines) == 0 && annotated == nil {
 			continue
 		}
 		s := &scan{finder: find, resource: r, file: r.File, lines: lines, claimed: claimedIn[r.File]}
@@ -75,7 +76,9 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 			}
 			s.visit(key, r.Root.Content[i+1], inner)
 		}
-		s.reportStrays()
+		if s.reportStrays(); annotated != nil {
+			s.visitAnnotation(annotated, schema)
+		}
 	}
 	return find.fields, find.embedded
 }

@@ -21,6 +21,7 @@ var (
 	ruleMisspelt   = finding.Rule{ID: "setter-misspelt", Severity: finding.Warning, Summary: "A marker and the configuration spell one setter in two ways."}
 	ruleUnused     = finding.Rule{ID: "setter-unused", Severity: finding.Warning, Summary: "A setter is given or constrained, and no marker uses it."}
 	ruleMarker     = finding.Rule{ID: "marker-broken", Severity: finding.Warning, Summary: "A kpt-set marker is malformed or marks nothing."}
+	ruleNoMarker   = finding.Rule{ID: "markers-stripped", Severity: finding.Error, Summary: "Under kustomize, setters are given and no field is marked by annotation."}
 	ruleField      = finding.Rule{ID: "setter-field", Severity: finding.Info, Summary: "A field follows a setter; listed on request."}
 )
 
@@ -28,7 +29,7 @@ var (
 var Function = &function.Function{
 	Name:  "apply-setters",
 	Doc:   readme,
-	Rules: []finding.Rule{ruleType, ruleMissing, ruleConstraint, ruleMisspelt, ruleUnused, ruleMarker, ruleField},
+	Rules: []finding.Rule{ruleType, ruleMissing, ruleConstraint, ruleMisspelt, ruleUnused, ruleMarker, ruleNoMarker, ruleField},
 	Run:   run,
 }
 
@@ -38,6 +39,11 @@ func run(pass *function.Pass) {
 		return
 	}
 	fields, embedded := findFields(pass)
+	if pass.FromKustomize && len(fields) == 0 && len(config.given) > 0 {
+		pass.Report(nil, nil, ruleNoMarker.New("setters are given, but no field is marked: kustomize strips `# kpt-set:` comments before a function sees them").
+			WithHint("mark fields in the annotation %s, as in `spec.replicas: ${replicas}`", annotation))
+		return
+	}
 	// Every value is read before any is written.
 	known := newEvidence(pass.Resources, fields)
 	config.check(pass, fields)

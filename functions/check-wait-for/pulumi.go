@@ -54,18 +54,17 @@ var builtInWaiting = []string{
 func (c *checker) checkPulumi(o *object) {
 	c.checkOptions(o)
 	n := o.annotation(waitFor)
-	ignored := ruleIgnored.New("Pulumi does not read the waitFor of %s", o)
+	ignored := func(reason, hint string) {
+		c.Report(o.Resource, n, ruleIgnored.New("Pulumi does not read the waitFor of %s%s", o, reason).WithHint("%s", hint))
+	}
 	switch text := document.Text(n); {
 	case text == "":
 	case document.Text(o.annotation(skipAwait)) == "true":
-		ignored.Message += ", because skipAwait comes first"
-		c.Report(o.Resource, n, ignored.WithHint("remove one of the two annotations"))
+		ignored(", because skipAwait comes first", "remove one of the two annotations")
 	case c.provider < firstWaitFor:
-		ignored.Message += " before provider 4.18.0"
-		c.Report(o.Resource, n, ignored.WithHint("upgrade the provider"))
+		ignored(" before provider 4.18.0", "upgrade the provider")
 	case c.provider < objectsMatch && kinds.Builtin(o.id.GroupKind) && slices.Contains(builtInWaiting, o.id.Kind):
-		ignored.Message += " before provider 4.18.4"
-		c.Report(o.Resource, n, ignored.WithHint("upgrade the provider"))
+		ignored(" before provider 4.18.4", "upgrade the provider")
 	default:
 		c.checkWaitFor(o, n, text)
 	}

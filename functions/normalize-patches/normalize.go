@@ -4,6 +4,7 @@ package normalizepatches
 import (
 	_ "embed"
 	"path"
+	"regexp"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -68,6 +69,10 @@ func judge(w migrate.Rewrite, r *document.Resource, around migrate.Surroundings,
 		return w.Declined(doubt).WithHint("run krmpipe fix, which compares the builds"), true
 	}
 	text, err := r.Text()
+	if w.Field == migrate.StrategicMerge && mayEndInHiddenEntries(r, text) {
+		return w.Declined("kpt holds back the comments at the end of a file, where this scaffold may have more entries").
+			WithHint("run krmpipe fix, which sees the whole file"), true
+	}
 	if err == nil {
 		_, err = migrate.Apply(text, w.Field)
 	}
@@ -75,6 +80,19 @@ func judge(w migrate.Rewrite, r *document.Resource, around migrate.Surroundings,
 		return w.Declined(err.Error()), true
 	}
 	return finding.Finding{}, false
+}
+
+// mayEndInHiddenEntries reports a scaffold, sent by kpt, whose last key is patchesStrategicMerge.
+// A commented-out entry that stayed bare under a renamed key would fail once it is enabled.
+func mayEndInHiddenEntries(r *document.Resource, text []byte) bool {
+	key, list := document.EntryFold(r.Root, string(migrate.StrategicMerge))
+	for other := range document.Fields(r.Root) {
+		if other.Line > key.Line && other.Value != "metadata" {
+			return false
+		}
+	}
+	isScaffold := len(list.Content) == 0 || regexp.MustCompile(`(?m)^ *# ?[-+]`).Match(text)
+	return isScaffold && r.Annotation(function.IDAnnotation) != nil
 }
 
 // surroundings takes every kustomization for a user of every other, which errs on the safe side.

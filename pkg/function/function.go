@@ -40,6 +40,8 @@ type Outcome struct {
 	Findings []finding.Finding
 	// Summary describes the state that the run left, so a second run gives the same. It may be empty.
 	Summary string
+
+	omitItems bool
 }
 
 // A Pass is one run of a function.
@@ -47,15 +49,15 @@ type Pass struct {
 	Input
 	Outcome
 
-	name    string
-	objects []*document.Resource
-	layers  *kustomization.Layers
+	function *Function
+	objects  []*document.Resource
+	layers   *kustomization.Layers
 }
 
 // Apply runs the function, which edits the resources in place. After an error finding they
 // may be half edited, and must not be written.
 func (f *Function) Apply(in Input) Outcome {
-	p := &Pass{Input: in, name: f.Name}
+	p := &Pass{Input: in, function: f}
 	f.Run(p)
 	p.checkShapes(f.Validator)
 	p.checkConfigIsLocal()

@@ -17,6 +17,7 @@ const (
 	PathAnnotation        = "internal.config.kubernetes.io/path"
 	IndexAnnotation       = "internal.config.kubernetes.io/index"
 	PackageAnnotation     = "internal.config.kubernetes.io/package-path"
+	IDAnnotation          = "internal.config.kubernetes.io/id"
 	LegacyPathAnnotation  = "config.kubernetes.io/path"
 	LegacyIndexAnnotation = "config.kubernetes.io/index"
 	kustomizeAnnotation   = "kustomize.config.k8s.io/id"
@@ -27,6 +28,13 @@ type List struct {
 	Input
 	File *document.File
 	Root *document.Node
+}
+
+// NewList returns an empty ResourceList as new nodes, and its list of items.
+func NewList() (root, items *document.Node) {
+	root, items = document.NewStrings("apiVersion", "config.kubernetes.io/v1", "kind", "ResourceList"), document.NewList()
+	document.Add(root, "items", items)
+	return root, items
 }
 
 // ParseList reads a ResourceList from the stream called name. Its error is a [finding.Finding].

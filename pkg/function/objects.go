@@ -95,7 +95,7 @@ func (p *Pass) checkConfigIsLocal() {
 	for _, r := range p.Objects() {
 		if r.Name() == name && r.Kind() == config.Kind() && document.Equal(document.Get(r.Root, "data"), document.Get(config.Root, "data")) {
 			p.Report(r, document.Get(r.Root, "metadata", "name"), ConfigApplied.
-				New("%s configures %s, and would also be applied to the cluster", r, p.name).
+				New("%s configures %s, and would also be applied to the cluster", r, p.function.Name).
 				WithHint(`add the annotation %s: "true"`, document.LocalConfigAnnotation))
 		}
 	}

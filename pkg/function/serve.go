@@ -57,7 +57,7 @@ func (f *Function) serve(stdin io.Reader, stdout io.Writer) (Outcome, error) {
 		return Outcome{}, err
 	}
 	outcome := f.applyTo(list)
-	if document.Get(list.Root, "items") == nil {
+	if outcome.omitItems || document.Get(list.Root, "items") == nil {
 		list.File.Put(list.Root, "items", document.NewList())
 	}
 	// Results that came in are an earlier function's, and its orchestrator has them already.
@@ -85,11 +85,10 @@ func (f *Function) applyTo(list *List) Outcome {
 // Process makes the function a [framework.ResourceListProcessor]. It appends to the list's
 // results, and after an error among them it returns them and leaves the items as they were.
 func (f *Function) Process(rl *framework.ResourceList) error {
-	root, items := document.NewStrings("kind", "ResourceList"), document.NewList()
+	root, items := NewList()
 	for _, item := range rl.Items {
 		items.Content = append(items.Content, item.YNode())
 	}
-	document.Add(root, "items", items)
 	if !rl.FunctionConfig.IsNilOrEmpty() {
 		document.Add(root, "functionConfig", rl.FunctionConfig.YNode())
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
+// omitItems is the key by which any validator is told to return no items.
+const omitItems = "omitItems"
+
 // Settings is one map of configuration, read strictly: a value of the wrong shape is
 // reported, and reads as absent. The map may be nil.
 type Settings struct {
@@ -19,10 +22,23 @@ type Settings struct {
 // Settings returns the function's configuration, which may hold only the known keys. They
 // stand under `data` in a ConfigMap, and at the top in any other kind.
 func (p *Pass) Settings(known ...string) Settings {
-	if p.Config != nil && p.Config.Kind() == "ConfigMap" {
-		return p.Envelope("data").Section("data", known...)
+	if p.function.Validator {
+		known = append(slices.Clip(known), omitItems)
 	}
-	return p.Envelope(known...)
+	var s Settings
+	if p.Config != nil && p.Config.Kind() == "ConfigMap" {
+		s = p.Envelope("data").Section("data", known...)
+	} else {
+		s = p.Envelope(known...)
+	}
+	// kustomize fails a function under `validators:` that echoes its input. Anywhere else, no items means no files.
+	if p.function.Validator && s.Bool(omitItems) {
+		if p.omitItems = p.FromKustomize || len(p.Resources) == 0; !p.omitItems {
+			s.Report(s.Get(omitItems), ConfigInvalid.New("%s is only for kustomize's `validators:`; here it could delete every file", omitItems).
+				WithHint("remove it"))
+		}
+	}
+	return s
 }
 
 // Envelope returns the top of the function's configuration, which may hold only the known

@@ -19,8 +19,8 @@ func (r *Result) ResultList() []byte {
 	}
 	items := document.NewList()
 	for _, run := range runs {
-		item := document.NewStrings("image", run.Image, "exec", run.Exec)
-		document.Add(item, "exitCode", exitCode(run.Findings))
+		item := document.NewStrings("image", run.Image, "exec", run.Exec, "stderr", run.Stderr)
+		document.Add(item, "exitCode", exitCode(run.Findings, run.ExitCode))
 		results := run.Results()
 		for _, result := range results {
 			if result.File != nil {
@@ -34,15 +34,14 @@ func (r *Result) ResultList() []byte {
 	}
 	list := document.NewStrings("apiVersion", fnresultv1.ResultListAPIVersion, "kind", fnresultv1.ResultListKind)
 	document.Add(list, "metadata", document.NewStrings("name", fnresultv1.NewResultList().Name))
-	document.Add(list, "exitCode", exitCode(r.Findings))
+	document.Add(list, "exitCode", exitCode(r.Findings, 0))
 	document.Add(list, "items", items)
 	return document.Encode(list)
 }
 
-func exitCode(findings []finding.Finding) *document.Node {
-	code := 0
+func exitCode(findings []finding.Finding, code int) *document.Node {
 	if finding.Failed(findings) {
-		code = 1
+		code = max(code, 1)
 	}
 	return document.NewPlain(strconv.Itoa(code))
 }

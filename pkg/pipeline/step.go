@@ -17,12 +17,13 @@ import (
 
 // A Step is one function in a Kptfile's pipeline.
 type Step struct {
+	// Package is the folder of the step's Kptfile.
+	Package     string
 	Image, Exec string
 	Validator   bool
 	// Builtin is the function that runs in-process for Image, or nil.
 	Builtin *function.Function
 
-	dir        string
 	kptfile    *document.Resource
 	node       *document.Node
 	name, tag  string
@@ -69,7 +70,7 @@ func readSteps(pkg *tree.Package, builtins []*function.Function) (steps []*Step,
 	for _, list := range []string{"mutators", "validators"} {
 		for _, s := range pipeline.Sections(list, "image", "exec", "tag", "name", "configPath", "configMap", "selectors", "exclude") {
 			step := readStep(s)
-			step.dir, step.kptfile, step.Validator = pkg.Dir, kptfile, list == "validators"
+			step.Package, step.kptfile, step.Validator = pkg.Dir, kptfile, list == "validators"
 			if i := slices.IndexFunc(builtins, func(f *function.Function) bool { return f.Name == function.NameOf(step.Image) }); i >= 0 {
 				step.Builtin = builtins[i]
 			}
@@ -95,17 +96,15 @@ func readStep(s function.Settings) *Step {
 	return step
 }
 
-// config returns the step's configuration as it stands among the resources now, or nil if it has none.
-func (s *Step) config(resources []*document.Resource) (*document.Resource, error) {
+// config returns the step's configuration as it stands among the package's files now, or nil if it has none.
+func (s *Step) config(files []*tree.File) (*document.Resource, error) {
 	if s.configPath == "" {
 		return s.inlineConfig(), nil
 	}
-	file := path.Join(s.dir, s.configPath)
 	var found []*document.Resource
-	for _, r := range resources {
-		if r.Path == file {
-			found = append(found, r)
-		}
+	name := path.Join(s.Package, s.configPath)
+	if i := slices.IndexFunc(files, func(f *tree.File) bool { return f.Path == name }); i >= 0 {
+		found = files[i].Resources
 	}
 	if len(found) == 1 && !path.IsAbs(s.configPath) {
 		return found[0], nil
@@ -116,11 +115,11 @@ func (s *Step) config(resources []*document.Resource) (*document.Resource, error
 	}
 	fault := ConfigMissing.New("the package has no resource in %q to configure %s", s.configPath, s).
 		WithHint("name a file inside the package, not hidden by .krmignore, that has an apiVersion and a kind")
-	var files []string
-	for _, r := range resources {
-		files = append(files, relative(s.dir, r.Path))
+	var names []string
+	for _, file := range files {
+		names = append(names, relative(s.Package, file.Path))
 	}
-	if near := finding.Nearest(s.configPath, files); near != "" {
+	if near := finding.Nearest(s.configPath, names); near != "" {
 		fault = fault.WithHint("did you mean %q?", near).Propose(near)
 	}
 	return nil, s.at("configPath", fault)
@@ -155,5 +154,6 @@ func relative(dir, file string) string {
 	if dir == "." {
 		return file
 	}
+	dir = strings.TrimSuffix(dir, "/")
 	return file[min(len(dir)+1, len(file)):]
 }

@@ -43,7 +43,7 @@ func (r Report) writeText(w io.Writer) error {
 			fmt.Fprint(out, r.paint(bold, unmistakable(f.Position.String())+":"), " ")
 		}
 		fmt.Fprintln(out, r.paint(colour, string(f.Severity)+":"), finding.Printable(f.Message), r.paint(faint, "["+f.Rule+"]"))
-		if f.Excerpt != "" {
+		if f.Excerpt != "" && f.Severity != finding.Info {
 			line, caret := excerpt(f.Excerpt, f.Column)
 			gutter := fmt.Sprintf("%5d | ", f.Line)
 			fmt.Fprintln(out, r.paint(faint, gutter)+line)

@@ -34,6 +34,11 @@ type File struct {
 	Doc       *document.File
 	Resources []*document.Resource
 	Findings  []finding.Finding
+	// Removed is set if the file is to go.
+	Removed bool
+
+	// replaced is the text that Doc was parsed from, if that is not Data.
+	replaced []byte
 }
 
 // IsManifest reports whether a file of that name may hold resources.

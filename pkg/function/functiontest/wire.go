@@ -30,12 +30,12 @@ func gist(results framework.Results) []string {
 func listOf(t *testing.T, files map[string]string) []byte {
 	t.Helper()
 	in, _ := parse(t, files)
-	list, items := document.NewStrings("apiVersion", "config.kubernetes.io/v1", "kind", "ResourceList"), document.NewList()
+	list, items := function.NewList()
 	for _, r := range in.Resources {
 		function.Annotate(r, function.PathAnnotation, r.Path)
 		items.Content = append(items.Content, r.Root)
 	}
-	if document.Add(list, "items", items); in.Config != nil {
+	if in.Config != nil {
 		document.Add(list, "functionConfig", in.Config.Root)
 	}
 	return document.Encode(list)

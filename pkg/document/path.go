@@ -1,0 +1,77 @@
+package document
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Segment is one step of a field path.
+type Segment struct {
+	// Key is a map's key or, for a list entry, the key that must have Value.
+	Key, Value string
+	// Index is the entry's position if InList is set and Key is not.
+	Index  int
+	InList bool
+}
+
+// ParsePath reads what [Resource.FieldPath] writes. A list entry may also be chosen by one of
+// its fields, as in `containers[name=app].image`.
+func ParsePath(path string) (segments []Segment, ok bool) {
+	for path != "" {
+		path = strings.TrimPrefix(path, ".")
+		if !strings.HasPrefix(path, "[") {
+			end := strings.IndexAny(path+".", ".[")
+			segments, path = append(segments, Segment{Key: path[:end]}), path[end:]
+			continue
+		}
+		inside, rest, closed := strings.Cut(path[1:], "]")
+		if quotedKey, err := strconv.QuotedPrefix(path[1:]); err == nil {
+			inside = quotedKey
+			rest, closed = strings.CutPrefix(path[1+len(quotedKey):], "]")
+		}
+		segment := Segment{InList: true}
+		var err error
+		if key, value, chosen := strings.Cut(inside, "="); len(inside) > 1 && inside[0] == '\'' {
+			segment = Segment{Key: strings.Trim(inside, "'")}
+		} else if strings.HasPrefix(inside, `"`) {
+			segment.InList = false
+			segment.Key, err = strconv.Unquote(inside)
+		} else if chosen {
+			segment.Key, segment.Value = key, value
+		} else {
+			segment.Index, err = strconv.Atoi(inside)
+		}
+		if !closed || err != nil {
+			return nil, false
+		}
+		segments, path = append(segments, segment), rest
+	}
+	return segments, len(segments) > 0
+}
+
+// In returns the node that the segment names in n, as it is written, or nil.
+func (s Segment) In(n *Node) *Node {
+	if !s.InList {
+		_, value := Entry(n, s.Key)
+		return value
+	}
+	for i, item := range Items(n) {
+		if s.Key == "" && i == s.Index || s.Key != "" && Text(item, s.Key) == s.Value {
+			return item
+		}
+	}
+	return nil
+}
+
+// Nearest returns the node at a path or, if that leads nowhere, the last one on the way.
+func Nearest(n *Node, path string) *Node {
+	segments, _ := ParsePath(path)
+	for _, segment := range segments {
+		next := segment.In(n)
+		if next == nil {
+			break
+		}
+		n = next
+	}
+	return n
+}
