@@ -173,7 +173,7 @@ func checkNames(pass *function.Pass, c *config, fields []*field, known *evidence
 	for _, name := range given {
 		if users[name] == nil && !explained[name] {
 			reportSetter(pass, c.keys[name], ruleUnused.New("setter %q is used by no marker", name).
-				WithHint("remove it, or mark a field with # kpt-set: ${%s}", name))
+				WithHint("remove it, or mark a field with %s", markerFor(pass, name)))
 		}
 	}
 }

@@ -67,7 +67,7 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 			continue
 		}
 		s := &scan{finder: find, resource: r, file: r.File, lines: lines, claimed: claimedIn[r.File]}
-		schema := catalog.Schema(r.APIVersion(), r.Kind())
+		schema, first := catalog.Schema(r.APIVersion(), r.Kind()), len(find.fields)
 		for i := 0; i+1 < len(r.Root.Content); i += 2 {
 			key := r.Root.Content[i]
 			inner := schema.Field(key.Value)
@@ -77,7 +77,7 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 			s.visit(key, r.Root.Content[i+1], inner)
 		}
 		if s.reportStrays(); annotated != nil {
-			s.visitAnnotation(annotated, schema)
+			s.visitAnnotation(annotated, schema, first)
 		}
 	}
 	return find.fields, find.embedded

@@ -91,7 +91,7 @@ func (f *field) valueFrom(given map[string]*document.Node, known *evidence) (*do
 	}
 	if isCollection(f.node) {
 		return nil, ruleType.New("%s is %s, so its marker must be one setter alone", f, document.TypeOf(f.node)).
-			WithHint("write # kpt-set: ${%s}", names[0])
+			WithHint("mark the field with ${%s} alone", names[0])
 	}
 	if len(missing) == 0 {
 		return f.typed(document.NewString(f.pattern.expand(values)), names)

@@ -26,6 +26,7 @@ const (
 	configName   = "config.yaml"
 	findingsName = "findings"
 	wantPrefix   = "want/"
+	kustomizeID  = "kustomize.config.k8s.io/id"
 )
 
 // Cases runs each testdata/*.txtar. Its comment gives the reason for the case; config.yaml
@@ -112,7 +113,8 @@ func Text(findings []finding.Finding) string {
 }
 
 // Apply runs the function in-process on files, of which config.yaml is the configuration.
-// It returns the files as they would be written.
+// It returns the files as they would be written. As over the wire, a resource with the
+// annotation kustomize.config.k8s.io/id makes the input kustomize's.
 func Apply(t testing.TB, f *function.Function, files map[string]string) (map[string]string, function.Outcome) {
 	t.Helper()
 	in, parsed := parse(t, files)
@@ -148,6 +150,10 @@ func parse(t testing.TB, files map[string]string) (in function.Input, parsed []*
 			in.Resources = append(in.Resources, file.Resources()...)
 		}
 	}
+	in.FromKustomize = slices.ContainsFunc(in.Resources, func(r *document.Resource) bool {
+		return document.Text(r.Annotation(kustomizeID)) != ""
+	})
+	in.Partial = in.FromKustomize
 	return in, parsed
 }
 
