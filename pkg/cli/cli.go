@@ -15,6 +15,7 @@ import (
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/version"
 )
 
 // The exit statuses besides 0.
@@ -37,11 +38,12 @@ func Run(functions []*function.Function, args []string, stdin io.Reader, stdout,
 	root := &cobra.Command{
 		Use:           "krmpipe",
 		Short:         "Render and check kpt packages and kustomizations, with no container engine",
+		Version:       version.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(a.renderCommand(), a.fixCommand(), a.fnCommand())
-	root.SetArgs(args)
+	root.AddCommand(a.renderCommand(), a.checkCommand(), a.fixCommand(), a.fnCommand(), a.explainCommand(), a.versionCommand())
+	root.SetArgs(append([]string{}, args...)) // nil would mean the process's own
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.Execute(); err != nil {

@@ -21,6 +21,8 @@ import (
 type reporting struct {
 	requested []string
 	outputs   []output
+	// failOn is the least severity that fails the command. Empty means error.
+	failOn finding.Severity
 	// terminal is where the report without a file goes.
 	terminal io.Writer
 }
@@ -71,8 +73,8 @@ func (r *reporting) prepare(a *app, stdoutTaken bool) error {
 
 // finish writes the reports, and sets the exit status.
 func (r *reporting) finish(a *app, findings []finding.Finding) error {
-	rep := report.Report{Findings: finding.Sorted(findings)}
-	if finding.Failed(rep.Findings) {
+	rep := report.Report{Findings: finding.Sorted(findings), Rules: a.rules().Rules(), FailOn: r.failOn}
+	if slices.ContainsFunc(rep.Findings, rep.Fails) {
 		a.status = statusFindings
 	}
 	var errs []error

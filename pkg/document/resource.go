@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,6 +15,9 @@ import (
 
 // LocalConfigAnnotation marks an object that configures tools, and is never applied.
 const LocalConfigAnnotation = "config.kubernetes.io/local-config"
+
+// IgnoreAnnotation lists, with commas, the rules that are not to be reported for an object.
+const IgnoreAnnotation = "krmpipe.dev/ignore"
 
 // A Resource is one Kubernetes object in a file. Edit it through File.
 type Resource struct {
@@ -24,7 +29,8 @@ type Resource struct {
 	// Index counts the resources before this one in that file.
 	Index int
 
-	parents map[*Node]slot
+	// parents is built on demand. Findings may be located from several goroutines.
+	parents atomic.Pointer[map[*Node]slot]
 }
 
 // slot is where a node stands: at Content[index] of parent.
@@ -103,6 +109,11 @@ func (r *Resource) LocalConfig() bool {
 	return n != nil && n.Value != "false"
 }
 
+// IgnoredRules returns the rules that the object's annotation lists.
+func (r *Resource) IgnoredRules() []string {
+	return strings.Fields(strings.ReplaceAll(Text(r.Annotation(IgnoreAnnotation)), ",", " "))
+}
+
 // IsKptfile reports whether the object describes a kpt package.
 func (r *Resource) IsKptfile() bool { return r.Kind() == "Kptfile" && r.Group() == "kpt.dev" }
 
@@ -146,6 +157,7 @@ func (r *Resource) Locate(n *Node, f finding.Finding) finding.Finding {
 		f.Resource = &finding.Resource{APIVersion: r.APIVersion(), Kind: r.Kind(), Namespace: r.Namespace(), Name: r.Name()}
 	}
 	n = cmp.Or(n, r.Root)
+	f.Ignored = f.Ignored || slices.Contains(r.IgnoredRules(), f.Rule)
 	f.Field = cmp.Or(f.Field, r.FieldPath(n))
 	f.Position = finding.Position{File: r.Path, Index: r.Index}
 	for n != nil && n.Line == 0 {
@@ -183,17 +195,17 @@ func (r *Resource) slotOf(n *Node) slot {
 	if n == r.Root {
 		return slot{}
 	}
-	if at, ok := r.parents[n]; ok && at.index < len(at.parent.Content) && at.parent.Content[at.index] == n {
-		return at
-	}
-	r.parents = map[*Node]slot{}
-	var index func(parent *Node)
-	index = func(parent *Node) {
-		for i, child := range parent.Content {
-			r.parents[child] = slot{parent, i}
-			index(child)
+	if known := r.parents.Load(); known != nil {
+		if at, ok := (*known)[n]; ok && at.index < len(at.parent.Content) && at.parent.Content[at.index] == n {
+			return at
 		}
 	}
-	index(r.Root)
-	return r.parents[n]
+	parents := map[*Node]slot{}
+	walk(r.Root, func(parent *Node) {
+		for i, child := range parent.Content {
+			parents[child] = slot{parent, i}
+		}
+	})
+	r.parents.Store(&parents)
+	return parents[n]
 }

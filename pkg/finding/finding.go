@@ -82,6 +82,8 @@ type Finding struct {
 	// Unless, if set, is an object that the function could not see. The finding does not
 	// hold if that is applied too.
 	Unless *Resource `json:"-"`
+	// Ignored is set if the object's annotation waives the rule. [Sorted] drops the finding.
+	Ignored bool `json:"-"`
 }
 
 // At returns the finding placed at p.
@@ -121,11 +123,13 @@ func (f Finding) Text() string {
 
 // Failed reports whether any finding is an error.
 func Failed(findings []Finding) bool {
-	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error && !f.Ignored })
 }
 
-// Sorted orders findings by position, and keeps only the gravest of repeats. It reuses the slice.
+// Sorted orders findings by position, drops the ignored, and keeps only the gravest of repeats.
+// It reuses the slice.
 func Sorted(findings []Finding) []Finding {
+	findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.Ignored })
 	order := func(a, b Finding) int {
 		if c := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Index, b.Index)); c != 0 {
 			return c
@@ -141,6 +145,7 @@ func Sorted(findings []Finding) []Finding {
 
 // Printable escapes what a terminal or a log reader would act on, line breaks included.
 func Printable(text string) string {
+	text = strings.ReplaceAll(text, "##[", `##\[`) // CI runners take this for a command anywhere in a line
 	unsafe := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
 	if !strings.ContainsFunc(text, unsafe) {
 		return text

@@ -4,7 +4,9 @@
 package function
 
 import (
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -33,6 +35,16 @@ type Input struct {
 	Partial bool
 	// FromKustomize is set if kustomize calls the function. It strips comments, and shows no kustomization.
 	FromKustomize bool
+	// Known is what the caller knows of kinds beyond the resources.
+	Known Known
+}
+
+// Known is knowledge of kinds from outside a function's input and configuration.
+type Known struct {
+	// Scopes yields to the function's own configuration, and beats all else.
+	Scopes map[kinds.GroupKind]kinds.Scope
+	// CRDs yield to those in the input.
+	CRDs []*document.Resource
 }
 
 // Outcome is what one run of a function has to say.
@@ -78,7 +90,14 @@ func (p *Pass) Failed() bool { return finding.Failed(p.Findings) }
 
 // Kinds returns what is known of kinds, from the tables and from the input as it stands now.
 func (p *Pass) Kinds(declared map[kinds.GroupKind]kinds.Scope) *kinds.Catalog {
-	return kinds.New(p.Resources, declared)
+	if len(declared) == 0 {
+		declared = p.Known.Scopes
+	} else if len(p.Known.Scopes) > 0 {
+		own := declared
+		declared = maps.Clone(p.Known.Scopes)
+		maps.Copy(declared, own)
+	}
+	return kinds.New(append(slices.Clip(p.Resources), p.Known.CRDs...), declared)
 }
 
 // NameOf returns the last element of an image's name, without tag or digest.

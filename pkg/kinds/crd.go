@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -179,4 +180,20 @@ func isTrue(n *document.Node) bool {
 func isFalse(n *document.Node) bool {
 	value, ok := document.ParseBool(document.Text(n))
 	return ok && !value
+}
+
+// ScopesIn returns the scope of each kind on which the CRDs that define it agree.
+func ScopesIn(crds []*document.Resource) map[GroupKind]Scope {
+	scopes := map[GroupKind]Scope{}
+	for _, crd := range crds {
+		gk, ok := definedBy(crd)
+		if scope := crdScope(crd); ok && scope != Unknown {
+			if other, seen := scopes[gk]; seen && other != scope {
+				scope = Unknown
+			}
+			scopes[gk] = scope
+		}
+	}
+	maps.DeleteFunc(scopes, func(_ GroupKind, scope Scope) bool { return scope == Unknown })
+	return scopes
 }

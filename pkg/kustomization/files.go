@@ -50,6 +50,14 @@ var uses = []struct {
 	{"helmCharts", "valuesFile", Data}, {"helmCharts", "additionalValuesFiles", Data},
 }
 
+// Keys returns the top-level keys that a kustomization may have.
+func Keys() []string {
+	return strings.Fields(`apiVersion kind metadata openapi namePrefix nameSuffix namespace commonLabels labels
+		commonAnnotations patchesStrategicMerge patchesJson6902 patches images imageTags replacements replicas vars
+		sortOptions resources components crds bases configMapGenerator secretGenerator helmGlobals helmCharts
+		helmChartInflationGenerator generatorOptions configurations generators transformers validators buildMetadata`)
+}
+
 // Uses returns the paths that the kustomization at root names. Inline text is none.
 func Uses(root *document.Node) []Use {
 	var found []Use

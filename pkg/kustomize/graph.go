@@ -84,6 +84,9 @@ func (g *Graph) Read(name string) *tree.File {
 	return read.(func() *tree.File)()
 }
 
+// Has reports whether the file is a kustomization that was added.
+func (g *Graph) Has(name string) bool { return g.byFile[g.Read(name)] != nil }
+
 // Add reads the kustomization files, and all that they build on.
 func (g *Graph) Add(files []string) []*Kustomization {
 	tree.Each(files, func(name string) { g.Read(name) })

@@ -18,6 +18,10 @@ func Formats() []Format {
 	return []Format{
 		{"text", Report.writeText},
 		{"json", Report.writeJSON},
+		{"sarif", Report.writeSARIF},
+		{"junit", Report.writeJUnit},
+		{"github", Report.writeGitHub},
+		{"gitlab", Report.writeGitLab},
 	}
 }
 

@@ -13,8 +13,17 @@ import (
 // A Report is all that one command found, sorted.
 type Report struct {
 	Findings []finding.Finding
+	// Rules describes the rules that findings may name.
+	Rules []finding.Rule
+	// FailOn is the least severity that fails the command. Empty means error.
+	FailOn finding.Severity
 	// Colour allows terminal colours in the text format.
 	Colour bool
+}
+
+// Fails reports whether a finding fails the command.
+func (r Report) Fails(f finding.Finding) bool {
+	return f.Severity.Rank() <= max(r.FailOn.Rank(), 0)
 }
 
 // The terminal's codes for bold, faint and three colours.
@@ -35,9 +44,7 @@ func (r Report) paint(code, text string) string {
 
 func (r Report) writeText(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	counts := map[finding.Severity]int{}
 	for _, f := range r.Findings {
-		counts[f.Severity]++
 		colour := [...]string{red, yellow, cyan}[f.Severity.Rank()]
 		if f.File != "" {
 			fmt.Fprint(out, r.paint(bold, unmistakable(f.Position.String())+":"), " ")
@@ -53,8 +60,17 @@ func (r Report) writeText(w io.Writer) error {
 			fmt.Fprintln(out, " ", r.paint(cyan, "hint:"), finding.Printable(f.Hint))
 		}
 	}
-	fmt.Fprintf(out, "%s, %s\n", finding.Count(counts[finding.Error], "error"), finding.Count(counts[finding.Warning], "warning"))
+	fmt.Fprintln(out, r.tally())
 	return out.Flush()
+}
+
+// tally is the closing count.
+func (r Report) tally() string {
+	counts := map[finding.Severity]int{}
+	for _, f := range r.Findings {
+		counts[f.Severity]++
+	}
+	return finding.Count(counts[finding.Error], "error") + ", " + finding.Count(counts[finding.Warning], "warning")
 }
 
 // unmistakable escapes a path that starts a line, where a CI runner would take `::` for a command.
