@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +31,70 @@ func TestRootPipelineSeesOnlyExamples(t *testing.T) {
 		if file.Path != tree.Kptfile && (!strings.HasPrefix(file.Path, "examples/") || strings.Contains(file.Path, "/broken/")) {
 			t.Errorf("the root pipeline sees %s", file.Path)
 		}
+	}
+}
+
+func TestFailureExamples(t *testing.T) {
+	t.Chdir("../../examples")
+	type found struct{ Rule, Severity string }
+	check := func(t *testing.T, dir string) (int, []found) {
+		t.Helper()
+		var stdout, stderr bytes.Buffer
+		status := cli.Run(functions.All(), []string{"check", "--format", "json", dir}, nil, &stdout, &stderr)
+		var report struct{ Findings []found }
+		if err := json.Unmarshal(stdout.Bytes(), &report); err != nil {
+			t.Fatalf("exit status %d, and %v:\n%s%s", status, err, &stderr, &stdout)
+		}
+		return status, report.Findings
+	}
+	tests := []struct {
+		name   string
+		want   found
+		status int
+	}{
+		{"missing-namespace", found{"namespace-missing", "error"}, 1},
+		{"boolean-condition", found{"status-unreadable", "warning"}, 0},
+		{"bare-patch", found{"patch-bare-string", "error"}, 1},
+		{"exec-path", found{"exec-not-found", "error"}, 1},
+		{"wait-for-object", found{"wait-never-ends", "error"}, 1},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			if status, got := check(t, test.name+"/broken"); status != test.status || !slices.Contains(got, test.want) {
+				t.Errorf("broken/ gives exit status %d and %v, want %d and %v", status, got, test.status, test.want)
+			}
+			status, got := check(t, test.name+"/repaired")
+			if test.name == "exec-path" {
+				// check runs no exec function, and says so.
+				got = slices.DeleteFunc(got, func(f found) bool { return f.Rule == "not-checked" })
+			}
+			if status != 0 || len(got) > 0 {
+				t.Errorf("repaired/ gives exit status %d and %v", status, got)
+			}
+		})
+	}
+}
+
+func TestOwnFunctionRunsBetweenOurs(t *testing.T) {
+	const example = "../../examples/own-function"
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(example)); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Rename(filepath.Join(dir, "Kptfile.example"), filepath.Join(dir, tree.Kptfile)); err != nil {
+		t.Fatal(err)
+	}
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", dir, example).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	var output bytes.Buffer
+	if status := cli.Run(functions.All(), []string{"render", "--allow-exec", dir}, nil, &output, &output); status != 0 {
+		t.Fatalf("exit status %d:\n%s", status, &output)
+	}
+	const want = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: worker # runs the queue\n  namespace: blue\n" +
+		"  labels:\n    example.com/tenant: blue\n"
+	if got, err := os.ReadFile(filepath.Join(dir, "account.yaml")); err != nil || string(got) != want {
+		t.Errorf("got %v and:\n%swant:\n%s", err, got, want)
 	}
 }
 
