@@ -20,23 +20,29 @@ type rewrite struct {
 	resource *document.Resource
 	node     *document.Node
 	text     string
+	// heir is the map that has node through a merge key, or nil.
+	heir *document.Node
 }
 
 func (e *editor) apply(objects []object, moves *moves) {
 	var direct, aliases []rewrite
 	for _, o := range objects {
 		for _, w := range rewrites(o.Resource, moves) {
-			if document.Resolve(w.node) == w.node {
+			if w.heir == nil && document.Resolve(w.node) == w.node {
 				direct = append(direct, w)
 			} else {
 				aliases = append(aliases, w)
 			}
 		}
 	}
-	// An alias changes with its anchor. Going last, it is spelt out only where that leaves it wrong.
+	// An alias or a merged key changes with its anchor. Going last, it is spelt out only where that leaves it wrong.
 	for _, batch := range [][]rewrite{direct, aliases} {
 		for _, w := range batch {
-			e.set(w.resource, w.node, w.text)
+			if w.heir == nil {
+				e.set(w.resource, w.node, w.text)
+			} else if !holds(document.Get(w.heir, "namespace"), w.text) {
+				w.resource.File.Put(w.heir, "namespace", document.NewString(w.text))
+			}
 		}
 		for _, o := range objects {
 			e.move(o)
@@ -52,10 +58,18 @@ func rewrites(r *document.Resource, moves *moves) []rewrite {
 	var all []rewrite
 	at, done := map[*document.Node]int{}, map[*document.Node]int{}
 	for _, ref := range references {
+		if heir := document.Resolve(ref.Holder); heir != nil && !slices.Contains(heir.Content, ref.Node) {
+			w := rewrite{r, ref.Node, ref.Target.Namespace, heir}
+			if moves.follows(ref.Target) {
+				w.text = moves.to
+			}
+			all = append(all, w)
+			continue
+		}
 		i, seen := at[ref.Node]
 		if !seen {
 			i, at[ref.Node] = len(all), len(all)
-			all = append(all, rewrite{r, ref.Node, document.Text(ref.Node)})
+			all = append(all, rewrite{r, ref.Node, document.Text(ref.Node), nil})
 		}
 		if start, edited := done[ref.Node]; (!edited || ref.End < start) && moves.follows(ref.Target) {
 			all[i].text, done[ref.Node] = all[i].text[:ref.Start]+moves.to+all[i].text[ref.End:], ref.Start
@@ -106,10 +120,28 @@ func (e *editor) set(r *document.Resource, n *document.Node, text string) {
 		e.hasMarkers[r.File] = marked
 	}
 	if marked {
-		if _, line := marker.On(r.File, nil, n); line > 0 {
+		if _, owned := setterOwns(r.File, nil, r.Root, n); owned {
 			e.pass.Report(r, n, ruleSetter.New("%s of %s is overwritten, though a setter owns it", r.FieldPath(n), r).
 				WithHint("remove the marker, or give the setter the same namespace"))
 		}
 	}
 	r.File.Set(n, document.NewString(text))
+}
+
+// setterOwns looks for field in the value n of key, and reports whether it, or a list or map around it, has a marker.
+func setterOwns(file *document.File, key, n, field *document.Node) (found, owned bool) {
+	found = n == field
+	isMap := document.TypeOf(n) == document.Map
+	for i := 0; i < len(n.Content) && !found; i++ {
+		var innerKey *document.Node
+		if isMap {
+			innerKey, i = n.Content[i], i+1
+		}
+		found, owned = setterOwns(file, innerKey, n.Content[i], field)
+	}
+	if found && !owned && (key != nil || n == field) {
+		_, line := marker.On(file, key, n)
+		owned = line > 0
+	}
+	return found, owned
 }

@@ -17,14 +17,20 @@ type moves struct {
 	// renamed holds the Namespace objects that move, and vacated also the namespaces whose
 	// workloads do, or all that the input puts anywhere.
 	renamed, vacated map[string]bool
+	// home is the only namespace that objects leave, or "".
+	home string
 }
 
 func newMoves(objects []object, to string) *moves { return &moves{to: to, objects: objects} }
 
 func (m *moves) index() {
 	m.moved, m.stayed, m.renamed, m.vacated = &reference.Index{}, &reference.Index{}, map[string]bool{}, map[string]bool{}
-	sources := map[string]bool{}
+	// sources tells, for each namespace that objects leave, whether a workload is among them.
+	sources, livesElsewhere := map[string]bool{}, false
 	for _, o := range m.objects {
+		if o.to.Namespace == m.to && (o.from.Namespace == "" || o.from == o.to) {
+			livesElsewhere = livesElsewhere || isWorkload(o)
+		}
 		switch from := o.from; {
 		case from == o.to:
 			m.stayed.Add(from)
@@ -33,7 +39,7 @@ func (m *moves) index() {
 		default:
 			m.moved.Add(from)
 			if from.Namespace != "" {
-				sources[from.Namespace] = sources[from.Namespace] || from.GroupKind == reference.ServiceAccount || kinds.PodSpec(o.Resource) != nil
+				sources[from.Namespace] = sources[from.Namespace] || isWorkload(o)
 			}
 			// cert-manager makes the Secret, so it moves with its Certificate.
 			if name := document.Text(o.Root, "spec", "secretName"); name != "" && from.Group == "cert-manager.io" {
@@ -43,10 +49,37 @@ func (m *moves) index() {
 	}
 	for name, lived := range sources {
 		// Kubernetes's own namespaces hold much more than any package puts there.
-		if (lived || len(sources) == 1) && !strings.HasPrefix(name, "kube-") {
-			m.vacated[name] = true
+		if strings.HasPrefix(name, "kube-") {
+			continue
 		}
+		if len(sources) == 1 {
+			m.home = name
+		}
+		m.vacated[name] = lived || m.home == name && !livesElsewhere
 	}
+}
+
+func isWorkload(o object) bool {
+	return o.from.GroupKind == reference.ServiceAccount || kinds.PodSpec(o.Resource) != nil
+}
+
+// placePatch works out where a patch goes. It finds its object by identity, so it moves only if that does.
+func (m *moves) placePatch(r *document.Resource) object {
+	if m.moved == nil {
+		m.index()
+	}
+	id := reference.IDOf(r)
+	o := object{r, id, id}
+	// To kustomize, no namespace is the default one.
+	unplaced, inDefault := id, id
+	unplaced.Namespace, inDefault.Namespace = "", "default"
+	switch {
+	case id.GroupKind == reference.Namespace && m.renamed[id.Name]:
+		o.to.Name = m.to
+	case m.moved.Has(id), id == unplaced && m.moved.Has(inDefault), id == inDefault && m.moved.Has(unplaced):
+		o.to.Namespace = m.to
+	}
+	return o
 }
 
 // follows reports whether the target of a reference moves.
@@ -69,5 +102,6 @@ func (m *moves) follows(target reference.ID) bool {
 		return true
 	}
 	// An object that had no namespace was bound for the default one, or for its package's.
-	return m.moved.Has(unplaced) && !m.stayed.Has(target) && (target.Namespace == "default" || m.vacated[target.Namespace])
+	bound := target.Namespace == "default" || target.Namespace == m.home || m.vacated[target.Namespace]
+	return bound && m.moved.Has(unplaced) && !m.stayed.Has(target)
 }

@@ -4,6 +4,7 @@ package setnamespace
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -59,9 +60,8 @@ func run(pass *function.Pass) {
 	}
 	moves := newMoves(objects, config.namespace)
 	for _, r := range pass.Resources {
-		// A patch finds its object by namespace, so the two move together.
 		if pass.Layers().Role(r) == kustomization.Patch {
-			objects = append(objects, config.place(r, catalog))
+			objects = append(objects, moves.placePatch(r))
 		} else if r.IsKustomization() {
 			objects = append(objects, object{Resource: r})
 		}
@@ -70,7 +70,10 @@ func run(pass *function.Pass) {
 	e.apply(objects, moves)
 	for _, r := range pass.Objects() {
 		for _, spec := range config.fields {
-			spec.apply(e, r, config)
+			// Scope alone decides which objects have a namespace.
+			if !slices.Equal(spec.path, []string{"metadata", "namespace"}) {
+				spec.apply(e, r, config)
+			}
 		}
 	}
 	pass.Summary = fmt.Sprintf("%s in namespace %q", finding.Count(inPlace, "object"), config.namespace)
@@ -97,9 +100,7 @@ func reportCollisions(pass *function.Pass, objects []object) {
 			taken[o.to] = &objects[i]
 			continue
 		}
-		// Kustomizations keep variants of one object, which never meet in a build.
-		variants := pass.Layers().Role(o.Resource) != kustomization.None && o.Path != first.Path
-		if first.from != o.from && o.to.Name != "" && !variants {
+		if first.from != o.from && o.to.Name != "" && !reference.Variants(pass.Layers(), first.Resource, o.Resource) {
 			pass.Report(o.Resource, document.Get(o.Root, "metadata", "name"), ruleCollision.
 				New("%s and %s would become one object", describe(*first), describe(o)).
 				WithHint("move only one of them, with namespaceMatcher or a selector"))

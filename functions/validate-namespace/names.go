@@ -22,6 +22,15 @@ func readPolicy(s function.Settings) policy {
 	if expected := s.Text("namespace"); expected != "" && !slices.Contains(p.allowed, expected) {
 		p.allowed = append(p.allowed, expected)
 	}
+	for _, name := range p.allowed {
+		key := "allowedNamespaces"
+		if name == document.Text(s.Get("namespace")) {
+			key = "namespace"
+		}
+		if !kinds.ValidNamespace(name) {
+			s.Report(s.Get(key), function.ConfigInvalid.New("%q is not a valid namespace", name).WithHint("%s", kinds.NamespaceHint(name)))
+		}
+	}
 	return p
 }
 

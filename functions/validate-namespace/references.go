@@ -19,7 +19,7 @@ func (v *validator) checkReferences(r *document.Resource, id reference.ID) {
 				f = f.WithHint("add `namespace: %s` to the subject", account.Namespace)
 			}
 			v.Report(r, ref.Holder, f)
-		case isSubject && ref.Node != nil && kinds.Placeholder(target.Namespace):
+		case ref.Holder != nil && ref.Node != nil && kinds.Placeholder(target.Namespace):
 			v.checkName(r, ref.Node)
 		case target.Name != "" && target.Name != "default" && target.Namespace != "" && target.GroupKind != (kinds.GroupKind{Group: "*", Kind: "*"}):
 			v.checkTarget(r, ref)

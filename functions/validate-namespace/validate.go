@@ -9,7 +9,6 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
@@ -120,9 +119,7 @@ func (v *validator) checkIdentity(r *document.Resource, id reference.ID, seen ma
 		seen[id] = r
 		return
 	}
-	// Kustomizations keep variants of one object, which never meet in a build.
-	variants := first.Path != r.Path && (v.Layers().Role(r) != kustomization.None || v.Layers().Role(first) != kustomization.None)
-	if id.Name == "" || variants {
+	if id.Name == "" || reference.Variants(v.Layers(), first, r) {
 		return
 	}
 	where := "earlier"

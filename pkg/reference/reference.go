@@ -23,6 +23,7 @@ var (
 	Namespace      = kinds.GroupKind{Kind: "Namespace"}
 	ServiceAccount = kinds.GroupKind{Kind: "ServiceAccount"}
 	service        = kinds.GroupKind{Kind: "Service"}
+	configMap      = kinds.GroupKind{Kind: "ConfigMap"}
 	secret         = kinds.GroupKind{Kind: "Secret"}
 )
 
@@ -107,6 +108,11 @@ func (f *finder) search(key string, n *document.Node) {
 		} else if strings.HasSuffix(f.kind.Group, configConnector) && key != "metadata" && key != "status" {
 			f.fromConfigConnector(key, n)
 		}
+		if key == "podAffinityTerm" || key == "requiredDuringSchedulingIgnoredDuringExecution" {
+			for _, name := range document.Items(n, "namespaces") {
+				f.toNamespace(name, anyKind)
+			}
+		}
 		// What an alias stands for is searched where it is written, so it has no content here.
 		for i := 0; i+1 < len(n.Content); i += 2 {
 			f.search(n.Content[i].Value, n.Content[i+1])
@@ -135,15 +141,18 @@ func (f *finder) fromSelector(selector *document.Node) {
 const configConnector = ".cnrm.cloud.google.com"
 
 // fromConfigConnector takes any map with a name and a namespace for a reference, as Config
-// Connector does. Most leave the kind to the field's name.
+// Connector does. Most leave the kind to the field's name. Where the kind is known, a field
+// named ...Ref needs no namespace.
 func (f *finder) fromConfigConnector(key string, m *document.Node) {
-	if document.Get(m, "name") == nil || document.Get(m, "namespace") == nil {
+	if document.Get(m, "name") == nil {
 		return
 	}
 	kind := kinds.GroupKind{Group: "*" + configConnector, Kind: "*"}
 	field := strings.ToLower(strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(key, "Refs"), "Ref"), "s"))
 	// These are often kept in another package, under a name that objects here share.
-	for _, end := range [...]string{"Project", "Folder", "Subnetwork", "Network", "ServiceAccount"} {
+	for _, end := range [...]string{
+		"Project", "Folder", "Subnetwork", "Network", "ServiceAccount", "Instance", "Cluster", "Topic", "Bucket", "Dataset", "Router", "KeyRing",
+	} {
 		if strings.HasSuffix(field, strings.ToLower(end)) {
 			kind.Kind += end
 			break
@@ -152,5 +161,8 @@ func (f *finder) fromConfigConnector(key string, m *document.Node) {
 	if strings.Contains(field, "secret") && document.Get(m, "key") != nil {
 		kind = secret
 	}
-	f.inMap(m, kind)
+	kindKnown := kind.Kind != "*" || document.Get(m, "kind") != nil
+	if document.Get(m, "namespace") != nil || kindKnown && strings.HasSuffix(strings.TrimSuffix(key, "s"), "Ref") {
+		f.inMap(m, kind)
+	}
 }

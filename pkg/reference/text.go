@@ -82,6 +82,8 @@ func (f *finder) fromAnnotations() {
 			for _, d := range ParseDependsOn(document.Text(value)) {
 				if d.Valid && d.Namespace != "" {
 					f.inText(value, d.Start+len(d.Group)+len("/namespaces/"), d.ID)
+				} else if d.Valid && d.GroupKind == Namespace {
+					f.inText(value, d.Start+len("/Namespace/"), ID{GroupKind: Namespace, Namespace: d.Name})
 				}
 			}
 		case MutationAnnotation:
