@@ -31,14 +31,15 @@ func ParsePath(path string) (segments []Segment, ok bool) {
 		}
 		segment := Segment{InList: true}
 		var err error
-		if key, value, chosen := strings.Cut(inside, "="); len(inside) > 1 && inside[0] == '\'' {
+		switch key, value, chosen := strings.Cut(inside, "="); {
+		case len(inside) > 1 && inside[0] == '\'':
 			segment = Segment{Key: strings.Trim(inside, "'")}
-		} else if strings.HasPrefix(inside, `"`) {
+		case strings.HasPrefix(inside, `"`):
 			segment.InList = false
 			segment.Key, err = strconv.Unquote(inside)
-		} else if chosen {
+		case chosen:
 			segment.Key, segment.Value = key, value
-		} else {
+		default:
 			segment.Index, err = strconv.Atoi(inside)
 		}
 		if !closed || err != nil {
