@@ -1,19 +1,27 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
+	"log"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
+	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"go.yaml.in/yaml/v3"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with cmp")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"krmpipe": main})
+	testscript.Main(m, map[string]func(){"krmpipe": main, "reformat": reformat})
 }
 
 // TestScripts runs testdata/script. Besides testscript's own commands, a script has:
@@ -22,6 +30,10 @@ func TestMain(m *testing.M) {
 //	status N PROGRAM ARG...   run a program, which must exit with status N
 //	snapshot DIR              remember every file below DIR
 //	untouched PATH...         no file at or below PATH was added, removed or written since
+//	mutators DIR STEP...      write DIR/Kptfile with these steps, the first on line 7
+//	gone FILE                 the process whose id is in FILE has ended
+//
+// It also has the function "reformat" on PATH. No container engine runs until it sets KRM_FN_RUNTIME.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                "testdata/script",
@@ -29,10 +41,11 @@ func TestScripts(t *testing.T) {
 		RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[snapshotKey{}] = snapshot{}
+			env.Setenv("KRM_FN_RUNTIME", "none")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": cmdStatus, "snapshot": cmdSnapshot, "untouched": cmdUntouched,
+			"status": cmdStatus, "snapshot": cmdSnapshot, "untouched": cmdUntouched, "mutators": cmdMutators, "gone": cmdGone,
 		},
 	})
 }
@@ -52,5 +65,55 @@ func cmdStatus(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if got != want {
 		ts.Fatalf("exit status %d, want %d", got, want)
+	}
+}
+
+func cmdMutators(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: mutators DIR STEP...")
+	}
+	text := "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: " + filepath.Base(args[0]) + "\npipeline:\n  mutators:\n"
+	for _, step := range args[1:] {
+		text += "    - {" + step + "}\n"
+	}
+	ts.Check(os.WriteFile(filepath.Join(ts.MkAbs(args[0]), "Kptfile"), []byte(text), 0o600))
+}
+
+func cmdGone(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: gone FILE")
+	}
+	id := strings.TrimSpace(ts.ReadFile(args[0]))
+	pid, err := strconv.Atoi(id)
+	ts.Check(err)
+	for range 100 {
+		process, err := os.FindProcess(pid)
+		// In a container there may be nothing that reaps an orphan.
+		stat, _ := os.ReadFile("/proc/" + id + "/stat")
+		if err != nil || process.Signal(syscall.Signal(0)) != nil || strings.Contains(string(stat), ") Z ") {
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	ts.Fatalf("process %d still runs", pid)
+}
+
+// reformat is a function that drops comments and sorts keys. It answers in JSON if its first
+// argument is "json", and then replaces each further argument with the one after it.
+func reformat() {
+	var list any
+	if err := yaml.NewDecoder(os.Stdin).Decode(&list); err != nil {
+		log.Fatal(err)
+	}
+	marshal := yaml.Marshal
+	if os.Args[1] == "json" {
+		marshal = json.Marshal
+	}
+	data, err := marshal(list)
+	if err == nil {
+		_, err = strings.NewReplacer(os.Args[2:]...).WriteString(os.Stdout, string(data))
+	}
+	if err != nil {
+		log.Fatal(err)
 	}
 }

@@ -75,16 +75,21 @@ func (x *exchange) absorb(arrivals []arrival) error {
 
 // update gives each resource of a file the data and the line comments that came back for it.
 func update(file *tree.File, fates []*arrival) error {
+	if !slices.ContainsFunc(fates, func(a *arrival) bool { return a != nil && a.root != nil }) {
+		return nil
+	}
+	// A resource that was not sent keeps its data, even if that is an alias of what changes.
 	var at []int
 	var sources []*document.Node
 	for i, a := range fates {
 		if a != nil && a.root != nil {
-			file.Doc.Assign(file.Resources[i].Root, a.root)
 			at, sources = append(at, i), append(sources, a.root)
+		} else if a != nil {
+			at, sources = append(at, i), append(sources, document.Copy(file.Resources[i].Root))
 		}
 	}
-	if file.Doc == nil {
-		return nil
+	for j, i := range at {
+		file.Doc.Assign(file.Resources[i].Root, sources[j])
 	}
 	data, changed, err := file.Doc.Bytes()
 	if err == nil && file.Doc.Edited() {

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/tree"
@@ -50,7 +52,11 @@ func (x *exchange) read(list *function.List) (arrivals []arrival, problem string
 	}
 	var claims []*document.Resource
 	for _, item := range document.Items(list.Root, "items") {
-		a, claim, problem := x.identify(document.Detach(item))
+		// The quotes and braces of JSON are no choice of style.
+		if item = document.Detach(item); list.Root.Style&yaml.FlowStyle != 0 {
+			document.Unstyle(item)
+		}
+		a, claim, problem := x.identify(item)
 		if problem == "" {
 			problem = x.checkPath(a.file, known)
 		}

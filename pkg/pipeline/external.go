@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -53,8 +54,8 @@ func (r *renderer) runExternal(ctx context.Context, pkg *tree.Package, run *Run,
 	run.Stderr, run.ExitCode = out.Stderr, out.ExitCode
 	fail := func(what string) {
 		f := Failed.New("%s %s", run.Step, what).WithHint("run it by hand on a ResourceList to see more")
-		if lines := strings.Split(out.Stderr, "\n"); out.Stderr != "" {
-			f.Hint = "its stderr ends with: " + strings.Join(lines[max(len(lines)-3, 0):], " | ")
+		if out.Stderr != "" {
+			f.Hint = "its stderr ends with: " + lastLines(out.Stderr)
 		}
 		run.Findings = append(run.Findings, run.atFunction(f))
 	}
@@ -67,7 +68,7 @@ func (r *renderer) runExternal(ctx context.Context, pkg *tree.Package, run *Run,
 	case out.Failure != "" && !finding.Failed(run.Findings):
 		fail(out.Failure)
 	case out.Failure != "":
-	case len(strings.TrimSpace(string(out.Stdout[:min(len(out.Stdout), 4096)]))) == 0:
+	case len(bytes.TrimSpace(out.Stdout)) == 0:
 		fail("printed nothing, where a ResourceList was expected")
 	case err != nil:
 		fail("printed no usable ResourceList: at line " + strconv.Itoa(fault.Line) + ", " + fault.Message)
@@ -83,6 +84,12 @@ func (r *renderer) runExternal(ctx context.Context, pkg *tree.Package, run *Run,
 		return x.absorb(arrivals)
 	}
 	return nil
+}
+
+// lastLines returns the end of a function's stderr on one line.
+func lastLines(stderr string) string {
+	lines := strings.Split(stderr, "\n")
+	return strings.Join(lines[max(len(lines)-3, 0):], " | ")
 }
 
 // request returns the ResourceList, with the annotations that kpt would add.

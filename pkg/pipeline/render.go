@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -88,7 +89,7 @@ func Render(ctx context.Context, root *tree.Package, options Options) (*Result, 
 	for round, ready := 1, !finding.Failed(result.Findings); ready; round++ {
 		r.runs = map[*tree.Package][]Run{}
 		if err := r.render(ctx, root); err != nil {
-			return nil, err
+			return nil, withLastWords(err, r.inOrder(root))
 		}
 		result.Runs, result.Saved = r.inOrder(root), r.saveOnFailure
 		// A parent often sets values in a subpackage's configuration. kpt leaves those for the next
@@ -112,6 +113,16 @@ func Render(ctx context.Context, root *tree.Package, options Options) (*Result, 
 	result.Findings = finding.Sorted(result.Findings)
 	result.Saved = result.Saved || !finding.Failed(result.Findings)
 	return result, nil
+}
+
+// withLastWords adds to an error the stderr of the functions that were stopped.
+func withLastWords(err error, runs []Run) error {
+	for _, run := range runs {
+		if run.ExitCode < 0 && run.Stderr != "" {
+			err = fmt.Errorf("%w; the stderr of %s ends with: %s", err, run.Step, finding.Printable(lastLines(run.Stderr)))
+		}
+	}
+	return err
 }
 
 func newRenderer(root *tree.Package, options Options, faults *[]finding.Finding) *renderer {

@@ -32,7 +32,7 @@ func (r *Result) ResultList() []byte {
 		}
 		items.Content = append(items.Content, item)
 	}
-	list := document.NewStrings("apiVersion", fnresultv1.ResultListAPIVersion, "kind", fnresultv1.ResultListKind)
+	list := document.NewStrings("apiVersion", fnresultv1.ResultListGVK().GroupVersion().String(), "kind", fnresultv1.ResultListGVK().Kind)
 	document.Add(list, "metadata", document.NewStrings("name", fnresultv1.NewResultList().Name))
 	document.Add(list, "exitCode", exitCode(r.Findings, 0))
 	document.Add(list, "items", items)

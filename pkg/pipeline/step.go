@@ -54,9 +54,10 @@ func readSteps(pkg *tree.Package, builtins []*function.Function) (steps []*Step,
 	if file.Doc == nil {
 		return nil, nil // reading it has already failed
 	}
-	if len(file.Resources) != 1 || !file.Resources[0].IsKptfile() || file.Resources[0].APIVersion() != kptfilev1.KptFileAPIVersion {
-		return nil, []finding.Finding{KptfileInvalid.New("the file is not one Kptfile of version %s", kptfilev1.KptFileAPIVersion).
-			WithHint("start it with `apiVersion: %s` and `kind: Kptfile`", kptfilev1.KptFileAPIVersion).
+	version := kptfilev1.KptFileGVK().GroupVersion().String()
+	if len(file.Resources) != 1 || !file.Resources[0].IsKptfile() || file.Resources[0].APIVersion() != version {
+		return nil, []finding.Finding{KptfileInvalid.New("the file is not one Kptfile of version %s", version).
+			WithHint("start it with `apiVersion: %s` and `kind: Kptfile`", version).
 			At(finding.Position{File: file.Path, Line: 1, Column: 1})}
 	}
 	kptfile := file.Resources[0]

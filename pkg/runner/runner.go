@@ -148,7 +148,7 @@ func (o Options) run(ctx context.Context, words []string, input []byte) (*Output
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stdout := &capped{limit: document.MaxBytes, full: func() { cancel(fmt.Errorf("printed more than the limit of %d MiB", document.MaxBytes>>20)) }}
-	stderr := &capped{limit: mostStderr, full: func() {}}
+	stderr := &tail{limit: mostStderr}
 
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), stdout, stderr
@@ -181,5 +181,17 @@ func (c *capped) Write(p []byte) (int, error) {
 	if c.data = append(c.data, p[:min(room, len(p))]...); room < len(p) {
 		c.full()
 	}
+	return len(p), nil
+}
+
+// tail keeps the end of a stream, which is where a program says why it failed.
+type tail struct {
+	data  []byte
+	limit int
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.data = append(t.data, p...)
+	t.data = t.data[max(len(t.data)-t.limit, 0):]
 	return len(p), nil
 }
