@@ -47,7 +47,7 @@ func (c *checker) checkBuild(u *unit, root *kustomize.Kustomization) {
 	if open != nil {
 		u.findings = append(u.findings, root.Resource.Locate(nil, open.WithHint("apply with kubectl -n, or set `namespace:` here")))
 	}
-	t := tracer{checker: c, root: root, closure: closure}
+	t := tracer{checker: c, root: root, closure: closure, blamed: map[string]bool{}}
 	for _, f := range findings {
 		if f, ok := t.trace(f, u.resources[f.Index]); ok {
 			u.findings = append(u.findings, f)
@@ -120,8 +120,11 @@ func (c *checker) placeFailure(k *kustomize.Kustomization, f finding.Finding, me
 		if best != nil || link.Base != nil || link.Role == kustomization.Data {
 			continue
 		}
-		// kustomize spells an object as Kind.version.group/name.namespace.
 		for _, r := range c.graph.Read(link.File).Resources {
+			if r.Name() == "" && strings.Contains(message, "missing metadata.name") {
+				return r.Locate(nil, f.WithHint("give the object a name"))
+			}
+			// kustomize spells an object as Kind.version.group/name.namespace.
 			if strings.Contains(message, r.Kind()+".") && strings.Contains(message, "/"+r.Name()+".") && (link.Role == kustomization.Patch || !strings.Contains(message, "patch")) {
 				return r.Locate(document.Get(r.Root, "metadata", "name"), f)
 			}

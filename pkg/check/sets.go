@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -64,11 +65,12 @@ func forKubectl(findings []finding.Finding, resources []*document.Resource) (res
 	soften(findings, namespaceForbidden)
 	first := slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Rule == namespaceMissing })
 	if first < 0 || slices.ContainsFunc(resources, func(r *document.Resource) bool {
-		return !r.LocalConfig() && (r.Namespace() != "" || kinds.Of(r) == reference.Namespace)
+		// An object in "default" is where those without a namespace go too.
+		return !r.LocalConfig() && (cmp.Or(r.Namespace(), "default") != "default" || kinds.Of(r) == reference.Namespace)
 	}) {
 		return oncePerKind(findings), nil
 	}
-	f := NoNamespace.New("no object here names a namespace, so they go to whichever one the client defaults to").
+	f := NoNamespace.New("no object here has a namespace of its own, so they go to whichever one the client defaults to").
 		WithHint("apply with kubectl -n, or set the namespace").At(findings[first].Position)
 	return without(findings, namespaceMissing, scopeUnknown), &f
 }

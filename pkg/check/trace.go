@@ -18,9 +18,10 @@ type tracer struct {
 	closure []*kustomize.Kustomization
 	// byName holds the root's contents by kind and final name.
 	byName map[[2]string]contents
+	blamed map[string]bool
 }
 
-// trace reports false for a finding that is none of the user's making.
+// trace reports false for a finding that is none of the user's making, or is told already.
 func (t *tracer) trace(f finding.Finding, built *document.Resource) (finding.Finding, bool) {
 	o, found := t.originOf(built)
 	if !found {
@@ -43,7 +44,11 @@ func (t *tracer) trace(f finding.Finding, built *document.Resource) (finding.Fin
 		written, _ = document.Entry(o.source.Root, "metadata")
 	} else if value != nil && len(value.Content) == 0 && (written == nil || written.Value != value.Value) {
 		if by, ok := t.writer(f, o, value); ok {
-			return by, true
+			// One line of a layer may write to many objects, and needs telling once.
+			at := by.Rule + by.Position.String()
+			first := !t.blamed[at]
+			t.blamed[at] = true
+			return by, first
 		}
 	}
 	return o.source.Locate(cmp.Or(written, document.Nearest(o.source.Root, f.Field)), f), true
