@@ -29,7 +29,7 @@ func kptForms(t *testing.T, test func(t *testing.T, key string, value func(name 
 		test(t, "exec", func(name string) string { return built(t, name) })
 	})
 	t.Run("image", func(t *testing.T) {
-		startEmptyEngine(t)
+		kptEngine(t)
 		test(t, "image", func(name string) string { return image.LocalPrefix + "/" + name + ":latest" })
 	})
 }
@@ -61,12 +61,15 @@ func TestKptRendersTheRepositoryAndEachExample(t *testing.T) {
 				if second := kptRead(t, dir, "Kptfile"); second != first {
 					t.Errorf("the Kptfile was:\n%s\nand after a second render is:\n%s", first, second)
 				}
-				_, status, _ := strings.Cut(first, "\nstatus:\n")
-				steps, lines := strings.Count(status, "exitCode:"), strings.Count(status, "\n")
-				t.Logf("the status has %d lines for %d steps", lines, steps)
-				if steps == 0 || lines > 10+10*steps {
-					t.Errorf("the status is missing or long:\n%s", status)
-				}
+				t.Run("status", func(t *testing.T) {
+					needRecentKpt(t)
+					_, status, _ := strings.Cut(first, "\nstatus:\n")
+					steps, lines := strings.Count(status, "exitCode:"), strings.Count(status, "\n")
+					t.Logf("the status has %d lines for %d steps", lines, steps)
+					if steps == 0 || lines > 10+10*steps {
+						t.Errorf("the status is missing or long:\n%s", status)
+					}
+				})
 			})
 		}
 	})
@@ -99,6 +102,7 @@ func TestKptEvalTakesArgumentsAndKeepsResults(t *testing.T) {
 func TestKptDocShowsTheReadme(t *testing.T) {
 	needKpt(t)
 	startEngine(t)
+	t.Setenv("KPT_FN_RUNTIME", "podman")
 	for _, f := range functions.All() {
 		if doc := run(t, "", "kpt", "fn", "doc", "--image", image.LocalPrefix+"/"+f.Name+":latest"); !strings.Contains(doc, strings.TrimSpace(f.Doc)) {
 			t.Errorf("kpt fn doc prints for %s:\n%s", f.Name, doc)

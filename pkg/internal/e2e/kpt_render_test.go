@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,9 +27,28 @@ func needKpt(t *testing.T) {
 		t.Skip("kpt is not on PATH")
 	}
 	t.Setenv("KRM_DISABLE_ATTRIBUTION", "true")
+	t.Setenv("KPT_DISABLE_ATTRIBUTION", "true") // an older kpt has these under KPT_
 	// Until a test starts its own engine, none runs; and a short name never means the public catalog.
 	t.Setenv("KRM_FN_RUNTIME", "none")
+	t.Setenv("KPT_FN_RUNTIME", "none")
 	t.Setenv("KPT_IMAGE_PREFIX", image.LocalPrefix)
+}
+
+// needRecentKpt skips the test under a kpt such as v1.0.0-beta.56, which the Google Cloud SDK installs.
+// That has no tag, image prefix, rendering annotations or status. A build from source has no version to ask for.
+func needRecentKpt(t *testing.T) {
+	t.Helper()
+	if !strings.Contains(run(t, "", "kpt", "fn", "render", "--help"), "KPT_IMAGE_PREFIX") {
+		t.Skip("the kpt on PATH is too old for this")
+	}
+}
+
+// kptEngine is startEmptyEngine, for an older kpt too.
+func kptEngine(t *testing.T) *engine {
+	t.Helper()
+	e := startEmptyEngine(t)
+	t.Setenv("KPT_FN_RUNTIME", "podman")
+	return e
 }
 
 func kptCopy(t *testing.T, from string) string {
@@ -80,10 +100,15 @@ func kptData(t *testing.T, dir string) map[string][]map[string]any {
 	return files
 }
 
-func kptSame(t *testing.T, theirs, ours any) {
+// kptSame reports each key whose data differs.
+func kptSame[V any](t *testing.T, theirs, ours map[string]V) {
 	t.Helper()
-	if !reflect.DeepEqual(theirs, ours) {
-		t.Errorf("the data differs\n    kpt: %v\nkrmpipe: %v", theirs, ours)
+	all := maps.Clone(theirs)
+	maps.Copy(all, ours)
+	for key := range all {
+		if !reflect.DeepEqual(theirs[key], ours[key]) {
+			t.Errorf("%s differs\n    kpt: %v\nkrmpipe: %v", key, theirs[key], ours[key])
+		}
 	}
 }
 
@@ -119,6 +144,9 @@ func TestKptRendersProgramsAsWeDo(t *testing.T) {
 	needKpt(t)
 	for _, name := range []string{"exec", "breadth-first", "failure", "failure-saved", "generated", "moved", "reordered", "deleted"} {
 		t.Run(name, func(t *testing.T) {
+			if name == "breadth-first" || name == "failure-saved" {
+				needRecentKpt(t)
+			}
 			dir := kptCase(t, name, "")
 			rendered := kptCompare(t, dir, strings.HasPrefix(name, "failure"))
 			same := reflect.DeepEqual(kptData(t, dir)["app.yaml"], kptData(t, rendered)["app.yaml"])
@@ -131,11 +159,14 @@ func TestKptRendersProgramsAsWeDo(t *testing.T) {
 
 func TestKptRendersImagesAsWeDo(t *testing.T) {
 	needKpt(t)
-	e := startEmptyEngine(t)
+	e := kptEngine(t)
 	// kpt lists a registry's tags over HTTPS only, so a constraint must be met by what the engine has.
 	run(t, "", e.podman, "pull", "--quiet", e.prefix+"/apply-setters:"+version.Version)
 	for _, name := range []string{"image", "image-short-name", "image-tag", "image-tag-constraint"} {
 		t.Run(name, func(t *testing.T) {
+			if name != "image" {
+				needRecentKpt(t)
+			}
 			rendered := kptCompare(t, kptCase(t, name, e.prefix), false, "--use-images")
 			if text := kptRead(t, rendered, "app.yaml"); !strings.Contains(text, "tag: v2") {
 				t.Errorf("the setter was not applied:\n%s", text)
@@ -147,7 +178,7 @@ func TestKptRendersImagesAsWeDo(t *testing.T) {
 func TestKptOutputIsOurs(t *testing.T) {
 	needKpt(t)
 	dir := kptCase(t, "exec", "")
-	outputs := func(command ...string) (folder any, stream []map[string]any) {
+	outputs := func(command ...string) (folder map[string][]map[string]any, stream []map[string]any) {
 		render := func(to string) string {
 			return run(t, kptCopy(t, dir), command[0], append(command[1:], "--allow-exec", "--output", to)...)
 		}
@@ -159,10 +190,10 @@ func TestKptOutputIsOurs(t *testing.T) {
 	ourFolder, ourStream := outputs(built(t, "krmpipe"), "render")
 	kptSame(t, theirFolder, ourFolder)
 	// The order of files in a stream is each tool's own.
-	byName := func(stream []map[string]any) map[any]any {
-		all := map[any]any{}
+	byName := func(stream []map[string]any) map[string]any {
+		all := map[string]any{}
 		for _, document := range stream {
-			all[document["metadata"].(map[string]any)["name"]] = document
+			all[document["metadata"].(map[string]any)["name"].(string)] = document
 		}
 		return all
 	}
