@@ -101,8 +101,13 @@ func TestKptEvalTakesArgumentsAndKeepsResults(t *testing.T) {
 
 func TestKptDocShowsTheReadme(t *testing.T) {
 	needKpt(t)
-	startEngine(t)
-	t.Setenv("KPT_FN_RUNTIME", "podman")
+	e, bin := kptEngine(t), t.TempDir()
+	// Here kpt asks for the default network, which would make podman edit the host's firewall.
+	script := "#!/bin/sh\nif [ \"$1\" = run ]; then shift; set -- run --network none \"$@\"; fi\nexec '" + e.podman + "' \"$@\"\n"
+	if err := os.Chmod(writeFile(t, bin, "podman", script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	for _, f := range functions.All() {
 		if doc := run(t, "", "kpt", "fn", "doc", "--image", image.LocalPrefix+"/"+f.Name+":latest"); !strings.Contains(doc, strings.TrimSpace(f.Doc)) {
 			t.Errorf("kpt fn doc prints for %s:\n%s", f.Name, doc)
