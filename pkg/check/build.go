@@ -1,19 +1,13 @@
 package check
 
 import (
-	"cmp"
-	"errors"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/resmap"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
-	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
-	"github.com/krmpipe/krmpipe/pkg/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/kustomize"
 )
 
@@ -23,10 +17,13 @@ func (c *checker) checkBuild(u *unit, root *kustomize.Kustomization) {
 	if slices.ContainsFunc(closure, func(k *kustomize.Kustomization) bool { return c.wired[k].broken }) {
 		return
 	}
-	incomplete := slices.ContainsFunc(closure, func(k *kustomize.Kustomization) bool { return c.wired[k].incomplete })
+	incomplete := c.incomplete(root)
 	built, err := c.graph.Build(root, c.edits(root))
 	if err != nil {
-		u.findings = append(u.findings, c.explain(root, err, incomplete))
+		// A repeated key has a finding already, at its own line.
+		if !strings.Contains(err.Error(), "already defined at line") || !slices.ContainsFunc(closure, func(k *kustomize.Kustomization) bool { return c.wired[k].repeats }) {
+			u.findings = append(u.findings, c.explain(root, err))
+		}
 		return
 	}
 	u.resources = resourcesOf(built)
@@ -55,6 +52,11 @@ func (c *checker) checkBuild(u *unit, root *kustomize.Kustomization) {
 	}
 }
 
+// incomplete reports whether the build of root leaves anything out.
+func (c *checker) incomplete(root *kustomize.Kustomization) bool {
+	return slices.ContainsFunc(root.Closure(), func(k *kustomize.Kustomization) bool { return c.wired[k].incomplete })
+}
+
 // resourcesOf returns the objects of a build, each with its place in that as its Index.
 func resourcesOf(built resmap.ResMap) []*document.Resource {
 	var asPrinted func(n *document.Node)
@@ -74,85 +76,4 @@ func resourcesOf(built resmap.ResMap) []*document.Resource {
 		resources = append(resources, &document.Resource{File: file, Root: r.YNode(), Index: i})
 	}
 	return resources
-}
-
-// explain places the error of a build in the innermost kustomization that fails by itself.
-func (c *checker) explain(k *kustomize.Kustomization, err error, incomplete bool) finding.Finding {
-	if limit, ok := errors.AsType[finding.Finding](err); ok {
-		return limit
-	}
-	if unbuildable, ok := errors.AsType[kustomize.Unbuildable](err); ok || incomplete {
-		return k.Resource.Locate(nil, NotChecked.New("this kustomization cannot be built without %s, so its objects are not checked", cmp.Or(unbuildable.Needs, "what is left out")).
-			WithHint("pipe kustomize build into krmpipe check -"))
-	}
-	for _, base := range slices.Backward(k.Closure()[1:]) {
-		// A base may fail alone on a var that only its overlay defines, so the causes must agree.
-		if inner := c.wired[base].failure(); inner != nil && !base.IsComponent() && kustomize.Cause(inner) == kustomize.Cause(err) {
-			k, err = base, inner
-			break
-		}
-	}
-	f := BuildFailed.New("kustomize cannot build this: %s", kustomize.Cause(err)).WithHint("run kustomize build %s to see all of its message", k.Dir)
-	return c.placeFailure(k, f, err.Error())
-}
-
-// placeFailure finds the key, entry or object that kustomize's message is about.
-func (c *checker) placeFailure(k *kustomize.Kustomization, f finding.Finding, message string) finding.Finding {
-	root := k.Resource.Root
-	if match := regexp.MustCompile(`unknown field "([^"]+)"|Go struct field \S*?(\w+) of type`).FindStringSubmatch(message); match != nil {
-		if key := findKey(root, match[1]+match[2], match[2] != ""); key != nil {
-			if near := finding.Nearest(key.Value, kustomization.Keys()); match[1] != "" && near != "" {
-				f = f.WithHint("did you mean %q?", near).Propose(near)
-			} else if match[2] != "" {
-				f.Hint = "check its type; a number that is meant as text needs quotes"
-			}
-			return k.Resource.Locate(key, f)
-		}
-	}
-	var best *document.Node
-	for _, link := range k.Links {
-		named := strings.Contains(message, "'"+link.Path+"'") || strings.Contains(message, `"`+link.Path+`"`) || strings.Contains(message, "/"+path.Base(link.File)+"'")
-		if named && (best == nil || len(link.Path) > len(best.Value)) {
-			best = link.Node
-		}
-	}
-	for _, link := range k.Links {
-		if best != nil || link.Base != nil || link.Role == kustomization.Data {
-			continue
-		}
-		for _, r := range c.graph.Read(link.File).Resources {
-			if r.Name() == "" && strings.Contains(message, "missing metadata.name") {
-				return r.Locate(nil, f.WithHint("give the object a name"))
-			}
-			// kustomize spells an object as Kind.version.group/name.namespace.
-			if strings.Contains(message, r.Kind()+".") && strings.Contains(message, "/"+r.Name()+".") && (link.Role == kustomization.Patch || !strings.Contains(message, "patch")) {
-				return r.Locate(document.Get(r.Root, "metadata", "name"), f)
-			}
-		}
-	}
-	for _, field := range []string{"replacements", "replicas", "vars", "patchesJson6902", "patchesStrategicMerge", "patches"} {
-		stem := strings.ToLower(field[:min(len(field)-1, len("patch"))])
-		if key, _ := document.EntryFold(root, field); best == nil && key != nil && (strings.Contains(strings.ToLower(message), stem) || stem == "patch" && strings.Contains(message, "operation")) {
-			best = key
-		}
-	}
-	return k.Resource.Locate(best, f)
-}
-
-// findKey returns the first key of that name below n. With mistyped, one whose value is no string comes first.
-func findKey(n *document.Node, name string, mistyped bool) *document.Node {
-	var first, odd *document.Node
-	var visit func(n *document.Node)
-	visit = func(n *document.Node) {
-		if key, value := document.EntryFold(n, name); key != nil {
-			if first = cmp.Or(first, key); mistyped && document.TypeOf(value) != document.String {
-				odd = cmp.Or(odd, key)
-			}
-		}
-		for _, child := range n.Content {
-			visit(child)
-		}
-	}
-	visit(n)
-	return cmp.Or(odd, first)
 }

@@ -83,6 +83,7 @@ func Run(ctx context.Context, paths []string, options Options) (*Result, error) 
 		return nil, errs[i]
 	}
 	findings := slices.Concat(result.Findings, c.collect(), c.unmatched())
+	c.conceal(findings)
 	result.Findings = finding.Sorted(c.Config.apply(findings))
 	return result, nil
 }

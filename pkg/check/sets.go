@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -63,7 +64,7 @@ func oncePerKind(findings []finding.Finding) []finding.Finding {
 // on that, it returns the one warning that says so too, at the first object that it concerns.
 func forKubectl(findings []finding.Finding, resources []*document.Resource) (rest []finding.Finding, open *finding.Finding) {
 	soften(findings, namespaceForbidden)
-	first := slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Rule == namespaceMissing })
+	first := slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Rule == namespaceMissing && !f.Ignored })
 	if first < 0 || slices.ContainsFunc(resources, func(r *document.Resource) bool {
 		// An object in "default" is where those without a namespace go too.
 		return !r.LocalConfig() && (cmp.Or(r.Namespace(), "default") != "default" || kinds.Of(r) == reference.Namespace)
@@ -72,6 +73,8 @@ func forKubectl(findings []finding.Finding, resources []*document.Resource) (res
 	}
 	f := NoNamespace.New("no object here has a namespace of its own, so they go to whichever one the client defaults to").
 		WithHint("apply with kubectl -n, or set the namespace").At(findings[first].Position)
+	f.Excerpt = findings[first].Excerpt
+	f.Ignored = slices.ContainsFunc(resources, func(r *document.Resource) bool { return slices.Contains(r.IgnoredRules(), f.Rule) })
 	return without(findings, namespaceMissing, scopeUnknown), &f
 }
 
@@ -168,6 +171,11 @@ func notRun(run pipeline.Run, at finding.Finding) finding.Finding {
 		if _, refusal := runner.Locate(run.Package, run.Exec); refusal != nil && strings.Contains(strings.Fields(run.Exec + " .")[0], "/") {
 			f = ExecNotFound.New("%s cannot be run, because %s", run.Step, refusal.Reason).
 				WithHint("%s; kpt itself looks only from its working directory", refusal.Hint)
+			found := findProgram(run.Package, strings.Fields(run.Exec)[0])
+			if inside, err := filepath.Rel(run.Package, found); found != "" && err == nil {
+				right := "./" + filepath.ToSlash(inside)
+				f = f.WithHint("write %s, and run kpt from %s, as it looks only from its working directory", right, run.Package).Propose(right)
+			}
 		}
 	}
 	f.Position, f.Resource, f.Field = at.Position, at.Resource, at.Field

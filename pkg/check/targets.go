@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -91,8 +93,9 @@ func (c *checker) hasObject(scope *kustomize.Kustomization, t *target, built res
 			slices.ContainsFunc(ids, func(id identity) bool { return patterns.MatchName(id.name) }) &&
 			slices.ContainsFunc(ids, func(id identity) bool { return patterns.MatchNamespace(cmp.Or(id.namespace, "default")) })
 	}
-	if !slices.ContainsFunc(c.contentsOf(scope), fits) {
-		return c.mayRename(scope)
+	candidates := slices.DeleteFunc(slices.Clone(c.contentsOf(scope)), func(o origin) bool { return !fits(o) })
+	if len(candidates) == 0 {
+		return c.mayRename(scope) || t.selector.Namespace != "" && c.mentions(scope, "/metadata/namespace", "metadata.namespace")
 	}
 	if t.selector.LabelSelector == "" && t.selector.AnnotationSelector == "" {
 		return true
@@ -101,7 +104,19 @@ func (c *checker) hasObject(scope *kustomize.Kustomization, t *target, built res
 	loose := types.Selector{LabelSelector: t.selector.LabelSelector, AnnotationSelector: t.selector.AnnotationSelector}
 	loose.Gvk = t.selector.Gvk
 	selected, err := built.Select(loose)
-	return err != nil || len(selected) > 0 || c.mentions(scope, "delete", "remove", "null", "local-config", "/metadata/")
+	return err != nil || slices.ContainsFunc(candidates, func(o origin) bool {
+		return o.selectedBy(t.selector) || slices.ContainsFunc(selected, func(r *resource.Resource) bool {
+			return r.GetKind() == o.kind && (r.GetName() == o.now.name || strings.Contains(r.GetName(), o.was.name))
+		})
+	}) || len(selected) > 0 && c.mayRename(scope) || c.mentions(scope, "delete", "remove", "replace", "null", "local-config")
+}
+
+// selectedBy reports whether the object's source has the labels and annotations, which a layer may go on to change.
+func (o origin) selectedBy(selector types.Selector) bool {
+	source := yaml.NewRNode(o.source.Root)
+	labelled, _ := source.MatchesLabelSelector(selector.LabelSelector)
+	annotated, _ := source.MatchesAnnotationSelector(selector.AnnotationSelector)
+	return o.entry == nil && labelled && annotated
 }
 
 // mayRename reports whether a build has anything that gives objects identities which contents cannot follow.
@@ -115,6 +130,10 @@ func (c *checker) mayRename(k *kustomize.Kustomization) bool {
 // mentions reports whether any kustomization, patch or configuration of a build has one of the words.
 func (c *checker) mentions(root *kustomize.Kustomization, words ...string) bool {
 	has := func(data []byte) bool {
+		// A namespace is not a name.
+		if !slices.Contains(words, "metadata.namespace") {
+			data = bytes.ReplaceAll(data, []byte("namespace"), nil)
+		}
 		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
 	}
 	return slices.ContainsFunc(root.Closure(), func(k *kustomize.Kustomization) bool {

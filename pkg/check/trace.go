@@ -96,14 +96,20 @@ func (t *tracer) writer(f finding.Finding, o origin, value *document.Node) (find
 		at.Resource = o.source.Locate(nil, f).Resource
 		return at
 	}
-	for _, k := range t.closure {
+	// A patch for another object counts only in the second round, as a target overrides its name.
+	for i, k := range slices.Concat(t.closure, t.closure) {
+		anyName := i >= len(t.closure)
 		for _, link := range slices.Backward(k.Links) {
 			if link.Role != kustomization.Patch && link.Role != kustomization.Config || link.Base != nil || kustomization.Remote(link.Path) {
 				continue
 			}
-			file := t.graph.Read(link.File).Doc
+			read := t.graph.Read(link.File)
+			file := read.Doc
+			if file == nil { // JSON that holds no resource is not parsed on reading
+				file, _ = document.Parse(read.Path, read.Data)
+			}
 			for i := 0; file != nil && i < len(file.Roots); i++ {
-				if n := findValue(file.Roots[i], last, value.Value); n != nil && concerns(file.Roots[i], o) {
+				if n := findValue(file.Roots[i], last, value.Value); n != nil && concerns(file.Roots[i], o, anyName) {
 					return place(file, file.Roots[i], n), true
 				}
 			}
@@ -127,10 +133,11 @@ func firstLine(text string) string {
 	return line
 }
 
-// concerns reports false for a merge patch of another kind of object.
-func concerns(patch *document.Node, o origin) bool {
-	kind := document.Text(patch, "kind")
-	return kind == "" || kind == o.kind || document.Text(patch, "apiVersion") == "builtin"
+// concerns reports false for a merge patch of another kind or, unless anyName is set, another name.
+func concerns(patch *document.Node, o origin, anyName bool) bool {
+	kind, name := document.Text(patch, "kind"), document.Text(patch, "metadata", "name")
+	named := anyName || slices.Contains([]string{o.was.name, o.before.name, o.now.name}, name)
+	return kind == "" || kind == o.kind && named || document.Text(patch, "apiVersion") == "builtin"
 }
 
 // findValue returns the scalar below n that gives a field called key that value: under the

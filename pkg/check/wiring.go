@@ -2,11 +2,8 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"os"
-	"os/exec"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -32,7 +29,9 @@ type wiring struct {
 	text []byte
 	// incomplete is set if outsiders are left out.
 	incomplete bool
-	targets    []*target
+	// repeats is set if a file that it names has a key twice.
+	repeats bool
+	targets []*target
 
 	// The rest is filled on first need.
 	failure  func() error
@@ -57,6 +56,8 @@ func (c *checker) wire(k *kustomize.Kustomization, w *wiring) {
 	}
 	faults := c.checkLinks(k)
 	w.findings, w.broken, w.targets = append(w.findings, faults...), finding.Failed(faults), targetsOf(k)
+	repeated := c.repeatedKeys(k)
+	w.findings, w.repeats = append(w.findings, repeated...), len(repeated) > 0
 	if outsiders := c.graph.Outsiders(k); len(outsiders) > 0 {
 		for _, o := range outsiders {
 			w.findings = append(w.findings, c.checkOutsider(k, o)...)
@@ -137,6 +138,28 @@ func (c *checker) checkLinks(k *kustomize.Kustomization) []finding.Finding {
 	return findings
 }
 
+// repeatedKeys reports the duplicate keys of the files that k names, which their build no longer shows.
+func (c *checker) repeatedKeys(k *kustomize.Kustomization) []finding.Finding {
+	var findings []finding.Finding
+	for _, link := range k.Links {
+		if link.Base != nil || link.Role == kustomization.Data || kustomization.Remote(link.Path) {
+			continue
+		}
+		for _, r := range c.graph.Read(link.File).Resources {
+			for _, f := range r.DuplicateKeys() {
+				// A patch's keys get through only if they merge into a map that is there.
+				outcome := "which kustomize may reject"
+				if link.Role == kustomization.Resource {
+					f.Severity, outcome = finding.Error, "which kustomize rejects"
+				}
+				f.Message = strings.Replace(f.Message, "and only the last counts", outcome, 1)
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings
+}
+
 func missing(k *kustomize.Kustomization, link kustomize.Link) finding.Finding {
 	rule := FileMissing
 	if slices.Contains([]string{"transformers", "generators", "validators"}, link.Field) {
@@ -170,57 +193,12 @@ func (c *checker) checkOutsider(k *kustomize.Kustomization, o kustomize.Outsider
 			continue
 		}
 		if config.Path == "" {
-			findings = append(findings, k.Resource.Locate(o.Entry, f))
+			findings = append(findings, onLineWith(k.Resource.Locate(o.Entry, f), k.Doc, o.Entry, "path:"))
 		} else {
 			findings = append(findings, onLineWith(config.Locate(n, f), config.File, n, "path:"))
 		}
 	}
 	return findings
-}
-
-// checkProgram looks for an exec function's program as kustomize will: from dir, the folder
-// of the kustomization that lists it, and not from the file that declares it.
-func checkProgram(program, dir, declaredIn string) (finding.Finding, bool) {
-	from := func(dir string) string {
-		if filepath.IsAbs(program) {
-			return program
-		}
-		return path.Join(dir, program)
-	}
-	info, err := os.Stat(from(dir))
-	isBare := !strings.Contains(program, "/")
-	if _, notOnPath := exec.LookPath(program); program == "" || isBare && notOnPath == nil {
-		return finding.Finding{}, true
-	} else if !isBare && err == nil {
-		return ExecNotFound.New("%q is not executable, so kustomize cannot run it", program).WithHint("run chmod +x on it"), isExecutable(info)
-	}
-	f := ExecNotFound.New("kustomize will look for %q from %s, the folder of the kustomization that lists the function, and it is not there", program, dir).
-		WithHint("give its path from %s", dir)
-	if isBare {
-		f.Message = fmt.Sprintf("kustomize will look for %q on PATH, as it has no slash, and it is not there", program)
-	}
-	for _, guess := range []string{from(path.Dir(declaredIn)), from(dir), from("."), path.Join(path.Dir(declaredIn), path.Base(program))} {
-		if right, err := filepath.Rel(dir, guess); err == nil && !filepath.IsAbs(program) && exists(guess) {
-			if right = filepath.ToSlash(right); !strings.HasPrefix(right, "../") {
-				right = "./" + right
-			}
-			return f.WithHint("write `path: %s`", right).Propose(right), false
-		}
-	}
-	if isBare || filepath.IsAbs(program) {
-		f.Severity = finding.Warning // the machine that builds may have it
-	}
-	return f, false
-}
-
-func exists(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && !info.IsDir()
-}
-
-// isExecutable takes any file for executable on Windows, which has no mode bit for that.
-func isExecutable(info os.FileInfo) bool {
-	return !info.IsDir() && (info.Mode()&0o111 != 0 || filepath.Separator == '\\')
 }
 
 // onLineWith moves a finding at the scalar n to the first of its lines that holds text.
