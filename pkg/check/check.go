@@ -69,6 +69,7 @@ type checker struct {
 // Run checks everything at or below the paths.
 func Run(ctx context.Context, paths []string, options Options) (*Result, error) {
 	c := &checker{Options: options, wired: map[*kustomize.Kustomization]*wiring{}}
+	c.Config = c.Config.forPaths(paths)
 	result := &Result{}
 	if err := c.discover(paths, result); err != nil {
 		return nil, err

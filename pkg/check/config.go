@@ -28,6 +28,8 @@ type Config struct {
 	exclude    []string
 	scopes     map[kinds.GroupKind]kinds.Scope
 	crds       []string
+	// asked holds the paths of the check, from dir.
+	asked []string
 }
 
 // FindConfig returns the nearest configuration file at or above dir, within its git repository, or "".
@@ -87,16 +89,34 @@ func ReadConfig(name string, rules []string) (*Config, []finding.Finding) {
 	return c, faults
 }
 
+// forPaths returns the configuration for a check of some paths.
+func (c *Config) forPaths(paths []string) *Config {
+	narrowed := *c
+	for _, name := range paths {
+		narrowed.asked = append(narrowed.asked, c.inside(name))
+	}
+	return &narrowed
+}
+
+// inside returns a path as the patterns spell it.
+func (c *Config) inside(name string) string {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(c.cwd, name)
+	}
+	inside, _ := filepath.Rel(c.dir, name)
+	return filepath.ToSlash(inside)
+}
+
+// excludes waives a pattern below a path that was asked for and matches it, which would otherwise pass unread.
 func (c *Config) excludes(name string) bool {
 	if len(c.exclude) == 0 || name == Stdin {
 		return false
 	}
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(c.cwd, name)
-	}
-	inside, err := filepath.Rel(c.dir, name)
-	return err == nil && slices.ContainsFunc(c.exclude, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(inside))
+	name = c.inside(name)
+	return slices.ContainsFunc(c.exclude, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, name) && !slices.ContainsFunc(c.asked, func(asked string) bool {
+			return strings.HasPrefix(name+"/", asked+"/") && doublestar.MatchUnvalidated(pattern, asked)
+		})
 	})
 }
 

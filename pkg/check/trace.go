@@ -45,7 +45,7 @@ func (t *tracer) trace(f finding.Finding, built *document.Resource) (finding.Fin
 	} else if value != nil && len(value.Content) == 0 && (written == nil || written.Value != value.Value) {
 		if by, ok := t.writer(f, o, value); ok {
 			// One line of a layer may write to many objects, and needs telling once.
-			at := by.Rule + by.Position.String()
+			at := by.Rule + by.String()
 			first := !t.blamed[at]
 			t.blamed[at] = true
 			return by, first
