@@ -59,6 +59,14 @@ func (r *reporting) prepare(a *app, stdoutTaken bool) error {
 		if i < 0 {
 			return fmt.Errorf("there is no format %q; %s", name, finding.Suggest(name, formatNames()))
 		}
+		if file == "-" {
+			file = ""
+		} else if file != "" {
+			file = filepath.Clean(file)
+			if slices.ContainsFunc(r.outputs, func(other output) bool { return other.file == file }) {
+				return fmt.Errorf("two reports would be written to %q; give each its own file", file)
+			}
+		}
 		if r.outputs = append(r.outputs, output{report.Formats()[i], file}); file == "" {
 			onTerminal++
 		}
@@ -79,7 +87,7 @@ func (r *reporting) finish(a *app, findings []finding.Finding) error {
 	}
 	var errs []error
 	for _, out := range r.outputs {
-		if rep.Colour = out.file == "" && isTerminal(r.terminal) && os.Getenv("NO_COLOR") == ""; out.file == "" {
+		if rep.Colour = out.file == "" && takesColour(r.terminal); out.file == "" {
 			errs = append(errs, out.Write(rep, r.terminal))
 			continue
 		}
@@ -87,6 +95,10 @@ func (r *reporting) finish(a *app, findings []finding.Finding) error {
 		errs = append(errs, out.Write(rep, &data), writeFile(out.file, data.Bytes()))
 	}
 	return errors.Join(errs...)
+}
+
+func takesColour(w io.Writer) bool {
+	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 func isTerminal(w io.Writer) bool {

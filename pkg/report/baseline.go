@@ -15,6 +15,9 @@ import (
 
 const baselineVersion = 1
 
+// stdin stands for the input stream where a finding names its file. It is no path.
+const stdin = "<stdin>"
+
 // baselineFile is the stored form. Its paths are relative to its own folder.
 type baselineFile struct {
 	Version  int             `json:"version"`
@@ -52,10 +55,11 @@ func ReadBaseline(name string) (*Baseline, error) {
 		return nil, fmt.Errorf("read the baseline: %w", err)
 	}
 	var stored baselineFile
-	if json.Unmarshal(data, &stored) != nil || stored.Version < 1 {
-		return nil, fmt.Errorf("read %s: it is not a baseline; make one with --write-baseline", name)
-	} else if stored.Version > baselineVersion {
+	// The version is read even if the rest has another shape, as that of a newer one may.
+	if err := json.Unmarshal(data, &stored); stored.Version > baselineVersion {
 		return nil, fmt.Errorf("read %s: its version %d needs a newer krmpipe", name, stored.Version)
+	} else if err != nil || stored.Version < 1 || stored.Findings == nil {
+		return nil, fmt.Errorf("read %s: it is not a baseline; make one with --write-baseline", name)
 	}
 	b := NewBaseline(name, nil)
 	for _, entry := range stored.Findings {
@@ -67,9 +71,11 @@ func ReadBaseline(name string) (*Baseline, error) {
 func (b *Baseline) identityOf(f finding.Finding) identity {
 	id := identityOf(f)
 	absolute, _ := filepath.Abs(f.File)
-	if inside, err := filepath.Rel(b.dir, absolute); err == nil && f.File != "" && f.File[0] != '<' {
+	if inside, err := filepath.Rel(b.dir, absolute); err == nil && f.File != "" && f.File != stdin {
 		id.File = filepath.ToSlash(inside)
 	}
+	// JSON stores each byte that is not UTF-8 as U+FFFD, and so does this conversion.
+	id.File = string([]rune(id.File))
 	return id
 }
 

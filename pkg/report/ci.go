@@ -19,9 +19,6 @@ func withHint(f finding.Finding) string {
 	return finding.Printable(f.Message) + "\nhint: " + finding.Printable(f.Hint)
 }
 
-// unlinked keeps a viewer from taking `[text](address)` in a message for a link.
-func unlinked(text string) string { return strings.ReplaceAll(text, "](", `\](`) }
-
 // writeGitHub writes the workflow commands that GitHub shows as annotations.
 func (r Report) writeGitHub(w io.Writer) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
@@ -96,7 +93,7 @@ type (
 func (r Report) writeJUnit(w io.Writer) error {
 	suite := junitSuite{Name: "krmpipe"}
 	for _, f := range r.Findings {
-		c := junitCase{Name: finding.Printable(f.Position.String() + " " + f.Rule), Class: f.Rule, File: finding.Printable(f.File), Line: f.Line}
+		c := junitCase{Name: finding.Printable(fmt.Sprintf("%s %s", f.Position, f.Rule)), Class: finding.Printable(f.Rule), File: finding.Printable(f.File), Line: f.Line}
 		if r.Fails(f) {
 			c.Failure = &junitFailure{finding.Printable(f.Message), string(f.Severity), f.Text()}
 			suite.Failures++

@@ -41,11 +41,12 @@ func Diff(w io.Writer, change stage.Change) error {
 	if err != nil {
 		return fmt.Errorf("compare %s: %w", change.Path, err)
 	}
+	oldSecrets, newSecrets := secretLines(before), secretLines(after)
 	shift := 0 // how far lines have moved in the hunks so far
 	for _, hunk := range diff.Hunks {
 		oldLine := hunk.FromLine
 		for i, line := range hunk.Lines {
-			secret := line.Kind != udiff.Insert && before.HoldsSecret(oldLine) || line.Kind != udiff.Delete && after.HoldsSecret(oldLine+shift)
+			secret := line.Kind != udiff.Insert && oldSecrets[oldLine] || line.Kind != udiff.Delete && newSecrets[oldLine+shift]
 			if secret {
 				indent := len(line.Content) - len(strings.TrimLeft(line.Content, " "))
 				hunk.Lines[i].Content = line.Content[:indent] + "(secret value hidden)\n"

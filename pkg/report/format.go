@@ -1,8 +1,13 @@
 package report
 
 import (
+	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
+	"strings"
+	"unicode"
+	"unicode/utf16"
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -31,8 +36,22 @@ func (r Report) writeJSON(w io.Writer) error {
 	}{append([]finding.Finding{}, r.Findings...)})
 }
 
+// encodeJSON also escapes what a terminal or a CI runner would act on. Such text occurs only
+// inside strings, so a JSON reader still gets the exact value.
 func encodeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	for _, r := range strings.ReplaceAll(string(data), "##[", `##\u005b`) + "\n" {
+		if r == '\n' || unicode.IsGraphic(r) {
+			_, _ = out.WriteRune(r) // Flush returns the error
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(out, `\u%04x`, unit)
+		}
+	}
+	return out.Flush()
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/version"
@@ -67,7 +68,7 @@ func (r Report) writeSARIF(w io.Writer) error {
 		result := sarifResult{
 			RuleID:       f.Rule,
 			Level:        [...]string{"error", "warning", "note"}[f.Severity.Rank()],
-			Message:      sarifText{unlinked(withHint(f))},
+			Message:      sarifText{sarifLiteral(withHint(f))},
 			Fingerprints: map[string]string{"krmpipe/v1": fingerprint},
 		}
 		if f.File != "" {
@@ -79,6 +80,11 @@ func (r Report) writeSARIF(w io.Writer) error {
 		run.Results = append(run.Results, result)
 	}
 	return encodeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+// sarifLiteral keeps a viewer from taking `[text](address)` for a link, or `{0}` for a placeholder.
+func sarifLiteral(text string) string {
+	return strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}").Replace(text)
 }
 
 func (r Report) summary(rule string) string {

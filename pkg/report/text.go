@@ -47,9 +47,9 @@ func (r Report) writeText(w io.Writer) error {
 	for _, f := range r.Findings {
 		colour := [...]string{red, yellow, cyan}[f.Severity.Rank()]
 		if f.File != "" {
-			fmt.Fprint(out, r.paint(bold, unmistakable(f.Position.String())+":"), " ")
+			fmt.Fprint(out, r.paint(bold, unmistakable(f.Position)+":"), " ")
 		}
-		fmt.Fprintln(out, r.paint(colour, string(f.Severity)+":"), finding.Printable(f.Message), r.paint(faint, "["+f.Rule+"]"))
+		fmt.Fprintln(out, r.paint(colour, string(f.Severity)+":"), finding.Printable(f.Message), r.paint(faint, "["+finding.Printable(f.Rule)+"]"))
 		if f.Excerpt != "" && f.Severity != finding.Info {
 			line, caret := excerpt(f.Excerpt, f.Column)
 			gutter := fmt.Sprintf("%5d | ", f.Line)
@@ -73,9 +73,10 @@ func (r Report) tally() string {
 	return finding.Count(counts[finding.Error], "error") + ", " + finding.Count(counts[finding.Warning], "warning")
 }
 
-// unmistakable escapes a path that starts a line, where a CI runner would take `::` for a command.
-func unmistakable(path string) string {
-	if path = finding.Printable(path); strings.HasPrefix(strings.TrimSpace(path), "::") {
+// unmistakable escapes a position that starts a line, where a CI runner would take `::` for a command.
+func unmistakable(at finding.Position) string {
+	path := finding.Printable(at.String())
+	if strings.HasPrefix(strings.TrimSpace(path), "::") {
 		return "./" + path
 	}
 	return path
@@ -86,7 +87,10 @@ func excerpt(text string, column int) (line, indent string) {
 	const before, after = 80, 100
 	runes := []rune(text)
 	at := min(max(column-1, 0), len(runes))
-	head, tail := finding.Printable(string(runes[max(at-before, 0):at])), finding.Printable(string(runes[at:min(at+after, len(runes))]))
+	// The line is escaped whole, since the column may fall inside a sequence that needs it.
+	start := max(at-before, 0)
+	head := finding.Printable(string(runes[start:at]))
+	tail := strings.TrimPrefix(finding.Printable(string(runes[start:min(at+after, len(runes))])), head)
 	if at > before {
 		head = "..." + head
 	}
