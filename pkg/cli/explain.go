@@ -32,7 +32,7 @@ func (a *app) explainCommand() *cobra.Command {
 			}
 			i := slices.Index(all.IDs(), args[0])
 			if near := finding.Nearest(args[0], all.IDs()); i < 0 && near != "" {
-				return fmt.Errorf("there is no rule %q; did you mean %q?", args[0], near) //nolint:revive // it is a question
+				return fmt.Errorf("there is no rule %q; did you mean %q?", args[0], near)
 			} else if i < 0 {
 				return fmt.Errorf("there is no rule %q; krmpipe explain lists them", args[0])
 			}

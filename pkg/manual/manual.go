@@ -1,7 +1,7 @@
 // Package manual reads the Markdown in which rules are explained. A rule's section starts
 // with `### rule-id`. Its example is a `diff` or `yaml` block for each file, whose first
 // line is `# path`: the removed lines are the fault, and the added lines the repair. A
-// `text` block holds the output.
+// `text` block holds the output, and an `sh` block the command, if the section needs its own.
 package manual
 
 import (
@@ -29,6 +29,8 @@ func Section(markdown, rule string) string {
 type Example struct {
 	Broken, Repaired map[string]string
 	Output           string
+	// Command is "" unless the section gives one.
+	Command string
 }
 
 // ExampleIn collects the blocks of a section.
@@ -42,6 +44,8 @@ func ExampleIn(section string) Example {
 		switch language {
 		case "text":
 			e.Output += body
+		case "sh":
+			e.Command = strings.TrimSpace(body)
 		case "yaml":
 			e.Broken[name], e.Repaired[name] = body, body
 		case "diff":
