@@ -1,7 +1,7 @@
 LINT_VERSION := v2.15.0
 # The version is part of the path, so that raising it installs the new one.
 LINT_DIR := bin/golangci-lint-$(LINT_VERSION)
-# Empty, these mean the version in pkg/version, and both linux/amd64 and linux/arm64.
+# Empty, these mean the version in pkg/version, and every platform that the target supports.
 VERSION :=
 PLATFORMS :=
 BUILD_FLAGS := -trimpath -ldflags='-s -w$(if $(VERSION), -X github.com/krmpipe/krmpipe/pkg/version.Version=$(VERSION))'
@@ -9,7 +9,7 @@ BUILD_FLAGS := -trimpath -ldflags='-s -w$(if $(VERSION), -X github.com/krmpipe/k
 RELEASE := CGO_ENABLED=0 go run -trimpath ./pkg/internal/release
 
 .DEFAULT_GOAL := help
-.PHONY: help build install images load push demo test e2e lint bench
+.PHONY: help build install dist images load push demo test e2e lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -19,6 +19,9 @@ build: ## Build krmpipe and each function into bin/
 
 install: ## Install krmpipe into Go's bin directory
 	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/krmpipe
+
+dist: ## Write archives for Linux, macOS and Windows, with checksums, into dist/
+	$(RELEASE) dist $(if $(VERSION),--version='$(VERSION)') $(if $(PLATFORMS),--platforms='$(PLATFORMS)')
 
 images: ## Write an OCI layout for each function and for krmpipe into dist/images/
 	@$(RELEASE) images $(if $(VERSION),--version '$(VERSION)') $(if $(PLATFORMS),--platforms '$(PLATFORMS)')

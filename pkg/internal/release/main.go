@@ -25,7 +25,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(imagesCommand(), loadCommand(), pushCommand())
+	root.AddCommand(imagesCommand(), loadCommand(), pushCommand(), distCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -15,6 +15,8 @@ func TestBadInputIsRefusedBeforeAnyWork(t *testing.T) {
 		{"SOURCE_DATE_EPOCH=1700000000000", "images", "not a number of seconds"},
 		{"", "images --version v1+x", `"v1+x" is no image tag`},
 		{"", "images --platforms darwin/arm64", "is not linux/amd64 or linux/arm64"},
+		{"", "dist --platforms plan9/amd64", "is not one of linux/amd64"},
+		{"", "dist --version ../v1", `"../v1" is no image tag`},
 		{"KRM_FN_RUNTIME=rkt", "load", `"rkt", not docker`},
 		{"KRM_FN_RUNTIME=Podman", "load", "podman is not on PATH"},
 		{"", "push", "say where to publish"},

@@ -1,0 +1,6 @@
+exclude:
+  # These fail on purpose.
+  - examples/*/broken
+  - testdata
+  # check runs no kustomize plugin, and would warn of that. A test covers this one.
+  - examples/exec-path/repaired
