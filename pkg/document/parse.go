@@ -88,6 +88,15 @@ func (f *File) Line(line int) string {
 	return strings.TrimRight(string(f.text[s.offset(line, 1):s.offset(line+1, 1)]), "\r\n")
 }
 
+// Excerpt returns a line for a finding to show, or "" if it may hold a secret or was never meant to be read, as in minified JSON.
+func (f *File) Excerpt(line int) string {
+	const longest = 2000
+	if s := f.source(); s.offset(line+1, 1)-s.offset(line, 1) > longest || f.HoldsSecret(line) {
+		return ""
+	}
+	return f.Line(line)
+}
+
 func decode(text []byte) ([]*Node, error) {
 	var roots []*Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -125,7 +134,7 @@ func (f *File) syntaxError(err error) finding.Finding {
 	}
 	fault.Position = finding.Position{File: f.Name, Line: line, Column: s.skipBlanks(start) - start + 1}
 	if !f.mentionsSecrets() {
-		fault.Excerpt = f.Line(line)
+		fault.Excerpt = f.Excerpt(line)
 	}
 	return fault
 }

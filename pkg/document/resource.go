@@ -31,6 +31,8 @@ type Resource struct {
 
 	// parents is built on demand. Findings may be located from several goroutines.
 	parents atomic.Pointer[map[*Node]slot]
+	// ignored caches the annotation for findings, of which there may be one for each annotation.
+	ignored atomic.Pointer[[]string]
 }
 
 // slot is where a node stands: at Content[index] of parent.
@@ -157,7 +159,10 @@ func (r *Resource) Locate(n *Node, f finding.Finding) finding.Finding {
 		f.Resource = &finding.Resource{APIVersion: r.APIVersion(), Kind: r.Kind(), Namespace: r.Namespace(), Name: r.Name()}
 	}
 	n = cmp.Or(n, r.Root)
-	f.Ignored = f.Ignored || slices.Contains(r.IgnoredRules(), f.Rule)
+	if r.ignored.Load() == nil {
+		r.ignored.Store(new(r.IgnoredRules()))
+	}
+	f.Ignored = f.Ignored || slices.Contains(*r.ignored.Load(), f.Rule)
 	f.Field = cmp.Or(f.Field, r.FieldPath(n))
 	f.Position = finding.Position{File: r.Path, Index: r.Index}
 	for n != nil && n.Line == 0 {
@@ -165,10 +170,7 @@ func (r *Resource) Locate(n *Node, f finding.Finding) finding.Finding {
 	}
 	// A line of a stream says nothing about the file that the object came from.
 	if n != nil && r.Path == r.File.Name {
-		f.Line, f.Column = n.Line, n.Column
-		if !r.File.HoldsSecret(n.Line) {
-			f.Excerpt = r.File.Line(n.Line)
-		}
+		f.Line, f.Column, f.Excerpt = n.Line, n.Column, r.File.Excerpt(n.Line)
 	}
 	return f
 }

@@ -73,6 +73,8 @@ func TestOmitItems(t *testing.T) {
 		{"no boolean", fromKustomize(t, "omitItems: maybe"), "must be true or false", false},
 		{"kpt fn render", annotated(function.PathAnnotation + ": a.yaml, " + function.PackageAnnotation + ": /p"), refusal, false},
 		{"kpt fn eval", annotated(function.PathAnnotation + ": a.yaml"), refusal, false},
+		{"kpt, on a file that kustomize marked", annotated("kustomize.config.k8s.io/id: x, " + function.PackageAnnotation + ": /p"), refusal, false},
+		{"kpt fn eval, on such a file", annotated("kustomize.config.k8s.io/id: x, " + function.IndentAnnotation + ": compact"), refusal, false},
 		{"unknown caller", annotated(""), refusal, false},
 	}
 	for _, f := range functions.All() {

@@ -18,6 +18,7 @@ const (
 	IndexAnnotation       = "internal.config.kubernetes.io/index"
 	PackageAnnotation     = "internal.config.kubernetes.io/package-path"
 	IDAnnotation          = "internal.config.kubernetes.io/id"
+	IndentAnnotation      = "internal.config.kubernetes.io/seqindent"
 	LegacyPathAnnotation  = "config.kubernetes.io/path"
 	LegacyIndexAnnotation = "config.kubernetes.io/index"
 	kustomizeAnnotation   = "kustomize.config.k8s.io/id"
@@ -87,18 +88,22 @@ func (l *List) checkShape() error {
 func (l *List) readItems() {
 	items := document.Items(l.Root, "items")
 	root, stream := "", l.File.Name
+	// A file may keep a stray mark of kustomize's, so every item must have one, and none a mark of kpt's.
+	l.FromKustomize = len(items) > 0
 	for _, item := range items {
-		if dir := annotation(item, PackageAnnotation); dir != "" && (root == "" || len(dir) < len(root)) {
+		dir := annotation(item, PackageAnnotation)
+		if dir != "" && (root == "" || len(dir) < len(root)) {
 			root = dir
 		}
-		if annotation(item, kustomizeAnnotation) != "" {
-			l.FromKustomize, stream = true, "" // its user never sees this stream
-		}
+		l.FromKustomize = l.FromKustomize && dir == "" && annotation(item, kustomizeAnnotation) != "" && annotation(item, IndentAnnotation) == ""
+	}
+	if l.FromKustomize {
+		stream = "" // its user never sees this stream
 	}
 	l.Resources = make([]*document.Resource, 0, len(items))
 	for _, item := range items {
 		first := len(l.Resources)
-		l.Resources = l.File.AppendResources(l.Resources, item, cmp.Or(pathOf(item, root), stream))
+		l.Resources = l.File.AppendResources(l.Resources, item, cmp.Or(l.pathOf(item, root), stream))
 		index, _ := strconv.Atoi(cmp.Or(annotation(item, IndexAnnotation), annotation(item, LegacyIndexAnnotation)))
 		for _, r := range l.Resources[first:] {
 			r.Index = index
@@ -107,7 +112,7 @@ func (l *List) readItems() {
 	// Neither kpt nor kustomize tells a function whether it runs in the topmost package or overlay.
 	l.Partial = root != "" || l.FromKustomize || slices.ContainsFunc(l.Resources, (*document.Resource).IsKptfile)
 	if config := document.Get(l.Root, "functionConfig"); document.TypeOf(config) == document.Map && len(config.Content) > 0 {
-		l.Config = &document.Resource{File: l.File, Root: config, Path: cmp.Or(pathOf(config, root), stream)}
+		l.Config = &document.Resource{File: l.File, Root: config, Path: cmp.Or(l.pathOf(config, root), stream)}
 		if root != "" && l.Config.Path == stream {
 			l.Config.Path = "Kptfile" // a step's configMap
 		}
@@ -119,8 +124,8 @@ func annotation(item *document.Node, key string) string {
 }
 
 // pathOf returns the file that an item came from, relative to the package at root, or "".
-func pathOf(item *document.Node, root string) string {
-	if annotation(item, kustomizeAnnotation) != "" {
+func (l *List) pathOf(item *document.Node, root string) string {
+	if l.FromKustomize {
 		// kustomize invents path annotations; only the origin, where asked for, is true.
 		origin, _ := document.ParseValue(annotation(item, "config.kubernetes.io/origin"))
 		return document.Text(origin, "path")
