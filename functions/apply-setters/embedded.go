@@ -31,7 +31,7 @@ func (s *scan) visitEmbedded(value *document.Node) {
 	inner := &scan{finder: s.finder, resource: s.resource, outer: cmp.Or(s.outer, value), claimed: map[int]bool{}}
 	file, err := document.Parse("", []byte(value.Value))
 	if err == nil && slices.ContainsFunc(file.Roots, isCollection) && !slices.ContainsFunc(file.Roots, isAssignment) {
-		inner.file, inner.lines = file, markerLines(file)
+		inner.file, inner.lines = file, marker.Lines(file)
 		for _, root := range file.Roots {
 			inner.visit(nil, root, nil)
 		}

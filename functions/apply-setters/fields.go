@@ -59,7 +59,7 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 	for _, r := range pass.Resources {
 		lines, ok := linesOf[r.File]
 		if !ok {
-			lines = markerLines(r.File)
+			lines = marker.Lines(r.File)
 			linesOf[r.File], claimedIn[r.File] = lines, map[int]bool{}
 		}
 		annotated := r.Annotation(annotation)
@@ -81,14 +81,6 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 		}
 	}
 	return find.fields, find.embedded
-}
-
-func markerLines(file *document.File) []int {
-	lines := marker.Offsets(file.Source())
-	for i, offset := range lines {
-		lines[i] = file.LineAt(offset)
-	}
-	return lines
 }
 
 // within returns those of the sorted lines that n covers.

@@ -3,6 +3,7 @@ package setnamespace
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -11,8 +12,9 @@ import (
 )
 
 type editor struct {
-	pass       *function.Pass
-	hasMarkers map[*document.File]bool
+	pass *function.Pass
+	// markerLines holds, in order, the lines of each file that have a setter's marker.
+	markerLines map[*document.File][]int
 }
 
 // A rewrite is the text that a string with references must have.
@@ -53,29 +55,37 @@ func (e *editor) apply(objects []object, moves *moves) {
 // rewrites returns the text of each string that holds references, changed or not.
 func rewrites(r *document.Resource, moves *moves) []rewrite {
 	references := slices.DeleteFunc(reference.Find(r), func(ref reference.Reference) bool { return ref.Node == nil })
-	// From the end of each string, so that earlier offsets stay true.
-	slices.SortStableFunc(references, func(a, b reference.Reference) int { return cmp.Compare(b.Start, a.Start) })
+	slices.SortStableFunc(references, func(a, b reference.Reference) int { return cmp.Compare(a.Start, b.Start) })
 	var all []rewrite
-	at, done := map[*document.Node]int{}, map[*document.Node]int{}
+	var nodes []*document.Node
+	inNode := map[*document.Node][]reference.Reference{}
 	for _, ref := range references {
 		if heir := document.Resolve(ref.Holder); heir != nil && !slices.Contains(heir.Content, ref.Node) {
-			w := rewrite{r, ref.Node, ref.Target.Namespace, heir}
-			if moves.follows(ref.Target) {
-				w.text = moves.to
-			}
-			all = append(all, w)
+			all = append(all, rewrite{r, ref.Node, moves.rewritten(document.Text(ref.Node), ref), heir})
 			continue
 		}
-		i, seen := at[ref.Node]
-		if !seen {
-			i, at[ref.Node] = len(all), len(all)
-			all = append(all, rewrite{r, ref.Node, document.Text(ref.Node), nil})
+		if inNode[ref.Node] == nil {
+			nodes = append(nodes, ref.Node)
 		}
-		if start, edited := done[ref.Node]; (!edited || ref.End < start) && moves.follows(ref.Target) {
-			all[i].text, done[ref.Node] = all[i].text[:ref.Start]+moves.to+all[i].text[ref.End:], ref.Start
-		}
+		inNode[ref.Node] = append(inNode[ref.Node], ref)
+	}
+	for _, n := range nodes {
+		all = append(all, rewrite{r, n, moves.rewritten(document.Text(n), inNode[n]...), nil})
 	}
 	return all
+}
+
+// rewritten returns text with the namespace of each reference that follows replaced. They are in order.
+func (m *moves) rewritten(text string, references ...reference.Reference) string {
+	var out strings.Builder
+	done := 0
+	for _, ref := range references {
+		if ref.Start >= done && m.follows(ref.Target) {
+			out.WriteString(text[done:ref.Start] + m.to)
+			done = ref.End
+		}
+	}
+	return out.String() + text[done:]
 }
 
 func (e *editor) move(o object) {
@@ -114,34 +124,27 @@ func (e *editor) set(r *document.Resource, n *document.Node, text string) {
 	if holds(n, text) {
 		return
 	}
-	marked, known := e.hasMarkers[r.File]
+	lines, known := e.markerLines[r.File]
 	if !known {
-		marked = len(marker.Offsets(r.File.Source())) > 0
-		e.hasMarkers[r.File] = marked
+		lines = marker.Lines(r.File)
+		e.markerLines[r.File] = lines
 	}
-	if marked {
-		if _, owned := setterOwns(r.File, nil, r.Root, n); owned {
-			e.pass.Report(r, n, ruleSetter.New("%s of %s is overwritten, though a setter owns it", r.FieldPath(n), r).
-				WithHint("remove the marker, or give the setter the same namespace"))
-		}
+	if next, _ := slices.BinarySearch(lines, r.Root.Line); next < len(lines) && n.Line > 0 && setterOwns(r, n) {
+		e.pass.Report(r, n, ruleSetter.New("%s of %s is overwritten, though a setter owns it", r.FieldPath(n), r).
+			WithHint("remove the marker, or give the setter the same namespace"))
 	}
 	r.File.Set(n, document.NewString(text))
 }
 
-// setterOwns looks for field in the value n of key, and reports whether it, or a list or map around it, has a marker.
-func setterOwns(file *document.File, key, n, field *document.Node) (found, owned bool) {
-	found = n == field
-	isMap := document.TypeOf(n) == document.Map
-	for i := 0; i < len(n.Content) && !found; i++ {
-		var innerKey *document.Node
-		if isMap {
-			innerKey, i = n.Content[i], i+1
+// setterOwns reports whether a parsed field, or a list or map around it, has a marker.
+func setterOwns(r *document.Resource, field *document.Node) bool {
+	for key, n := range r.File.Lineage(r.Root, field) {
+		if key == nil && n != field {
+			continue
 		}
-		found, owned = setterOwns(file, innerKey, n.Content[i], field)
+		if _, line := marker.On(r.File, key, n); line > 0 {
+			return true
+		}
 	}
-	if found && !owned && (key != nil || n == field) {
-		_, line := marker.On(file, key, n)
-		owned = line > 0
-	}
-	return found, owned
+	return false
 }

@@ -66,7 +66,7 @@ func run(pass *function.Pass) {
 			objects = append(objects, object{Resource: r})
 		}
 	}
-	e := &editor{pass: pass, hasMarkers: map[*document.File]bool{}}
+	e := &editor{pass: pass, markerLines: map[*document.File][]int{}}
 	e.apply(objects, moves)
 	for _, r := range pass.Objects() {
 		for _, spec := range config.fields {

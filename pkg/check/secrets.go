@@ -11,10 +11,9 @@ import (
 )
 
 // conceal drops what may be a Secret's value though its own file cannot tell: the lines of
-// inline patches and of patch files that write to data, and a value that was taken for an alias.
+// inline patches and of patch files that write to data.
 func (c *checker) conceal(findings []finding.Finding) {
 	writesData := regexp.MustCompile(`stringData|/data\b|\bdata"?:`)
-	alias := regexp.MustCompile(`unknown anchor '.*' referenced`)
 	hidden := map[string][][2]int{}
 	var visit func(file *tree.File, n *document.Node)
 	visit = func(file *tree.File, n *document.Node) {
@@ -40,9 +39,6 @@ func (c *checker) conceal(findings []finding.Finding) {
 	for i, f := range findings {
 		if patches[f.File] || slices.ContainsFunc(hidden[f.File], func(lines [2]int) bool { return lines[0] <= f.Line && f.Line <= lines[1] }) {
 			findings[i].Excerpt = ""
-		}
-		if findings[i].Excerpt == "" {
-			findings[i].Message = alias.ReplaceAllString(f.Message, "a value starts with *, and names no anchor")
 		}
 	}
 }

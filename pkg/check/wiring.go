@@ -205,9 +205,7 @@ func (c *checker) checkOutsider(k *kustomize.Kustomization, o kustomize.Outsider
 func onLineWith(f finding.Finding, file *document.File, n *document.Node, text string) finding.Finding {
 	for line := n.Line; f.Line > 0 && line <= file.LastLine(n); line++ {
 		if before, _, found := strings.Cut(file.Line(line), text); found {
-			if f.Line, f.Column, f.Excerpt = line, len([]rune(before))+1, ""; !file.HoldsSecret(line) {
-				f.Excerpt = file.Line(line)
-			}
+			f.Line, f.Column, f.Excerpt = line, len([]rune(before))+1, file.Excerpt(line)
 			break
 		}
 	}

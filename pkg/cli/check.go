@@ -80,7 +80,7 @@ func (c *checkCommand) run(ctx context.Context, paths []string) (err error) {
 	}
 	fmt.Fprintf(c.stderr, "checked %s, %s and %s\n",
 		finding.Count(result.Packages, "kpt package"), finding.Count(result.Kustomizations, "kustomization"), finding.Count(result.Files, "plain file"))
-	findings := append(result.Findings, faults...)
+	findings := slices.Concat(result.Findings, faults)
 	if c.writeBaseline != "" {
 		accepted = report.NewBaseline(c.writeBaseline, findings)
 		if err := writeFile(c.writeBaseline, accepted.Bytes()); err != nil {

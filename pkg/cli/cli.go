@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -47,7 +48,10 @@ func Run(functions []*function.Function, args []string, stdin io.Reader, stdout,
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.Execute(); err != nil {
-		fmt.Fprintf(stderr, "krmpipe: %v\n", err)
+		// Errors quote paths and arguments, and no line of theirs may pass for one of a CI runner's.
+		for line := range strings.Lines(err.Error()) {
+			fmt.Fprintln(stderr, "krmpipe:", finding.Printable(strings.TrimSuffix(line, "\n")))
+		}
 		return statusTrouble
 	}
 	return a.status

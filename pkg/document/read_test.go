@@ -79,7 +79,7 @@ items:
 `)
 	secret := f.Resources()[1]
 	name := secret.Locate(Get(secret.Root, "metadata", "name"), Invalid.New("m"))
-	if name.Position.String() != "in.yaml:7:11" || name.Field != "metadata.name" || name.Excerpt != "    name: b" || name.Index != 1 {
+	if name.String() != "in.yaml:7:11" || name.Field != "metadata.name" || name.Excerpt != "    name: b" || name.Index != 1 {
 		t.Errorf("got %#v", name)
 	}
 	for n, field := range map[*Node]string{

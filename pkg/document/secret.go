@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"regexp"
 	"sort"
 	"strings"
 	"sync"
@@ -10,7 +11,7 @@ import (
 // lineRange runs from the first line to the last, both from 1.
 type lineRange struct{ first, last int }
 
-// HoldsSecret reports whether a line, from 1, may show a value of a Secret or of a secretGenerator.
+// HoldsSecret reports whether a line, from 1, may show a value of a Secret, of a patch of one, or of a secretGenerator.
 func (f *File) HoldsSecret(line int) bool {
 	ranges := f.secrets()
 	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].last >= line })
@@ -39,9 +40,12 @@ func (f *File) findSecrets() []lineRange {
 	}
 	visit = func(n *Node) {
 		n = f.old(n)
+		if strings.Contains(n.Value, "Secret") && embeddedSecret().MatchString(n.Value) {
+			hide(n)
+		}
 		isMap, isSecret := TypeOf(n) == Map, Text(n, "kind") == "Secret"
 		for i, child := range n.Content {
-			if isMap && i%2 == 1 && secretField(n.Content[i-1].Value, isSecret) {
+			if isMap && i%2 == 1 && secretField(n, n.Content[i-1].Value, isSecret) {
 				hide(child)
 			} else {
 				visit(child)
@@ -63,14 +67,19 @@ func (f *File) findSecrets() []lineRange {
 	return apart
 }
 
-func secretField(key string, inSecret bool) bool {
+// embeddedSecret matches a string that is itself a Secret's manifest, such as an inline patch.
+var embeddedSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bkind["']?\s*:\s*["']?Secret\b`) })
+
+// secretField reports whether the value of a key of the map m is secret.
+func secretField(m *Node, key string, inSecret bool) bool {
 	switch key {
 	case "data", "stringData", "<<":
 		return inSecret
 	case "kubectl.kubernetes.io/last-applied-configuration":
 		return true
 	}
-	return strings.EqualFold(key, "secretGenerator")
+	return strings.EqualFold(key, "secretGenerator") ||
+		strings.EqualFold(key, "patch") && strings.Contains(Text(GetFold(m, "target"), "kind"), "Secret")
 }
 
 // walk calls visit on n and on everything written inside it.

@@ -2,6 +2,8 @@ package document
 
 import (
 	"bytes"
+	"iter"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -83,6 +85,30 @@ func (f *File) LastLine(n *Node) int { return f.source().lineOf(f.end(n)) }
 
 // LineAt returns the line, from 1, of an offset into [File.Source].
 func (f *File) LineAt(offset int) int { return f.source().lineOf(offset) }
+
+// Lineage yields the parsed values from just below root down to n, each with its key, which is
+// nil in a list. It goes by positions, so it costs nothing for the rest of the tree.
+func (f *File) Lineage(root, n *Node) iter.Seq2[*Node, *Node] {
+	return func(yield func(key, value *Node) bool) {
+		for at := root; at != n; {
+			parent := f.old(at)
+			i := sort.Search(len(parent.Content), func(i int) bool {
+				child := parent.Content[i]
+				return child.Line > n.Line || child.Line == n.Line && child.Column > n.Column
+			}) - 1
+			if i < 0 {
+				return
+			}
+			var key *Node
+			if at = parent.Content[i]; parent.Kind == yaml.MappingNode && i > 0 {
+				key = parent.Content[i-1]
+			}
+			if !yield(key, at) {
+				return
+			}
+		}
+	}
+}
 
 // bracketed tells a flow collection from the lone pair in `[a: b]`.
 func (f *File) bracketed(n *Node) bool {

@@ -25,6 +25,15 @@ func Offsets(text []byte) []int {
 	}
 }
 
+// Lines returns, in order, the lines of a file that have a marker.
+func Lines(file *document.File) []int {
+	lines := Offsets(file.Source())
+	for i, offset := range lines {
+		lines[i] = file.LineAt(offset)
+	}
+	return lines
+}
+
 // keywordEnd returns where the pattern starts in a comment that is a marker, or 0.
 func keywordEnd(comment []byte) int {
 	rest := bytes.TrimLeft(comment[1:], " \t")
