@@ -2,7 +2,6 @@ package function
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 )
 
@@ -12,17 +11,15 @@ func Main(f *Function) {
 	os.Exit(Serve(f, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// TuneCollector suits the garbage collector to a short run, in which nearly all that is
-// allocated stays in use: the first collection waits until the heap is large. GOGC and
-// GOMEMLIMIT in the environment override it.
+// ballast counts as heap, but is never touched and so takes no memory.
+var ballast []byte
+
+// TuneCollector suits the garbage collector to a short run, in which either nearly all that is
+// allocated stays in use, or very little does. Both make frequent collections a waste, so each
+// waits for 160 MiB plus three times what is in use. GOGC or GOMEMLIMIT in the environment turn this off.
 func TuneCollector() {
-	const firstCollection = 160 << 20
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(200)
+		ballast = make([]byte, 80<<20)
 	}
-	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(firstCollection)
-	runtime.AddCleanup(new([64]byte), func(struct{}) {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(limit)
-	}, struct{}{})
 }
