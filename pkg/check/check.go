@@ -137,8 +137,12 @@ func (c *checker) everyObject() map[finding.Resource]bool {
 
 // validate runs every validator on a set of resources, and checks the rules that they ignore.
 func (c *checker) validate(resources []*document.Resource, partial bool) []finding.Finding {
+	return c.validateWith(c.Functions, resources, partial)
+}
+
+func (c *checker) validateWith(functions []*function.Function, resources []*document.Resource, partial bool) []finding.Finding {
 	var findings []finding.Finding
-	for _, f := range c.Functions {
+	for _, f := range functions {
 		if f.Validator {
 			findings = append(findings, f.Apply(function.Input{Resources: resources, Partial: partial, Known: c.known}).Findings...)
 		}

@@ -2,7 +2,6 @@ package document
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -132,100 +131,4 @@ func (f *File) assignFields(n, value *Node) {
 	if len(flattened(n)) != 2*len(wanted) {
 		f.Set(n, Detach(value))
 	}
-}
-
-// AdoptComments returns the file with the line comments that each of sources has, and the node
-// at the same index of targets lacks. The file must not have been edited, and each pair holds equal data.
-func (f *File) AdoptComments(targets, sources []*Node) []byte {
-	s := splicer{File: f, source: f.source()}
-	var adopt func(key, n, otherKey, other *Node)
-	adopt = func(key, n, otherKey, other *Node) {
-		text := other.LineComment
-		if otherKey != nil && text == "" {
-			text = otherKey.LineComment
-		}
-		if text != "" && text != n.LineComment && (key == nil || text != key.LineComment) && !strings.Contains(text, "\n") {
-			s.remark(key, n, text)
-		}
-		for i := 0; n.Kind == yaml.SequenceNode && i < min(len(n.Content), len(other.Content)); i++ {
-			adopt(nil, n.Content[i], nil, other.Content[i])
-		}
-		for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
-			if j := i; j < len(other.Content) && other.Content[j].Value == n.Content[i].Value {
-				adopt(n.Content[i], n.Content[i+1], other.Content[j], other.Content[j+1])
-			} else if k, v := Entry(other, n.Content[i].Value); k != nil && len(n.Content) < 200 {
-				adopt(n.Content[i], n.Content[i+1], k, v)
-			}
-		}
-	}
-	for i, n := range targets {
-		adopt(nil, n, nil, sources[i])
-	}
-	if data, ok := s.apply(); ok && (len(s.patches) == 0 || f.parsesTo(data)) {
-		return data
-	}
-	return f.text
-}
-
-// remark sets the comment of a value, if that has a line's end to itself.
-func (s *splicer) remark(key, n *Node, text string) {
-	if comments := s.Comments(key, n); len(comments) > 0 {
-		at := s.offset(comments[0].Line, comments[0].Column)
-		s.patch(at, s.lineEnd(at), text)
-		return
-	}
-	at := s.end(n)
-	if n.Style&block != 0 {
-		at = s.headerEnd(s.body(n))
-	} else if isBlockCollection(n) && key != nil {
-		at = max(s.afterColon(key), 0)
-	}
-	if end := s.skipBlanks(at); end == s.lineEnd(at) {
-		s.patch(at, end, " "+text)
-	}
-}
-
-// Split cuts the text into its documents, one for each of Roots, without their markers. The
-// header is what stands above the first and apart from it, such as a licence.
-func (f *File) Split() (header string, documents []string) {
-	s := f.source()
-	starts := make([]int, len(f.Roots)+1)
-	starts[len(f.Roots)] = len(f.text)
-	for i, root := range f.Roots {
-		line := min(root.Line, len(s.lines))
-		if isBlank(root) {
-			line = s.lineOf(max(f.start(root)-1, 0)) // the parser places an empty document at what follows it
-		}
-		// Go up to the marker or, in the first document, to a blank line.
-		for line > 1 && !s.hasToken(s.offset(line, 1), "---") && (i > 0 || strings.TrimSpace(f.Line(line-1)) != "") {
-			line--
-		}
-		starts[i] = s.offset(line, 1)
-	}
-	for i := range f.Roots {
-		text := string(f.text[starts[i]:max(starts[i], starts[i+1])])
-		if s.hasToken(starts[i], "---") {
-			text = strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(text[len("---"):], " \t"), "\r"), "\n")
-		}
-		if text != "" && !strings.HasSuffix(text, "\n") {
-			text += s.newline(0)
-		}
-		documents = append(documents, text)
-	}
-	return string(f.text[:starts[0]]), documents
-}
-
-// Join is the reverse of [File.Split], in the file's line breaks and with its byte order mark.
-func (f *File) Join(header string, documents []string) []byte {
-	text := strings.ReplaceAll(header+strings.Join(documents, "---\n"), "\r\n", "\n")
-	if f.utf8BOM {
-		text = byteOrderMark + text
-	}
-	return []byte(strings.ReplaceAll(text, "\n", f.source().newline(0)))
-}
-
-// EncodeJSON returns n on one line of JSON.
-func EncodeJSON(n *Node) []byte {
-	e := emitter{json: true}
-	return []byte(e.inline(Copy(n), true))
 }

@@ -210,3 +210,11 @@ func equalFields(a, b []*Node) bool {
 	}
 	return true
 }
+
+// walk calls visit on n and on everything written inside it.
+func walk(n *Node, visit func(*Node)) {
+	visit(n)
+	for _, child := range n.Content {
+		walk(child, visit)
+	}
+}

@@ -81,11 +81,3 @@ func secretField(m *Node, key string, inSecret bool) bool {
 	return strings.EqualFold(key, "secretGenerator") ||
 		strings.EqualFold(key, "patch") && strings.Contains(Text(GetFold(m, "target"), "kind"), "Secret")
 }
-
-// walk calls visit on n and on everything written inside it.
-func walk(n *Node, visit func(*Node)) {
-	visit(n)
-	for _, child := range n.Content {
-		walk(child, visit)
-	}
-}

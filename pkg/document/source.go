@@ -146,3 +146,7 @@ func (s *source) newline(offset int) string {
 	}
 	return string(s.text[end : end+s.breakAt(end)])
 }
+
+func (s *source) endOfLineBefore(offset int) int {
+	return s.lineEnd(int(s.lines[max(s.lineOf(offset)-2, 0)]))
+}

@@ -43,10 +43,13 @@ func (s selector) matches(r *document.Resource) bool {
 	return true
 }
 
+// Selective reports whether the step may see less than its whole package.
+func (s *Step) Selective() bool { return len(s.selectors)+len(s.exclusions) > 0 }
+
 // selected returns the resources that the step sees. As in kpt, an empty selector takes
 // everything, and an empty exclusion nothing.
 func (s *Step) selected(resources []*document.Resource) []*document.Resource {
-	if len(s.selectors)+len(s.exclusions) == 0 {
+	if !s.Selective() {
 		return resources
 	}
 	return slices.DeleteFunc(slices.Clone(resources), func(r *document.Resource) bool {

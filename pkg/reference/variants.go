@@ -7,9 +7,15 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/kustomization"
 )
 
-// Variants reports whether two objects may share an identity because no build holds both, as
+// Variants reports whether two objects may share an identity because they are never applied together, as
 // with those of two overlays. The resources of one folder are taken to be built together.
 func Variants(layers *kustomization.Layers, a, b *document.Resource) bool {
+	// Helm and Argo CD apply a hook at another time than its twin.
+	for _, hook := range [...]string{"helm.sh/hook", "argocd.argoproj.io/hook"} {
+		if document.Text(a.Annotation(hook)) != document.Text(b.Annotation(hook)) {
+			return true
+		}
+	}
 	if layers.Role(a) != layers.Role(b) {
 		return true
 	}

@@ -51,8 +51,6 @@ type Refusal struct {
 	Unasked bool
 }
 
-func (r *Refusal) Error() string { return r.Reason }
-
 // Locate splits an `exec:` as a shell would, and finds its program: a relative path from
 // the Kptfile's folder or else, as kpt does, from the working directory; a bare name on PATH.
 func Locate(dir, command string) ([]string, *Refusal) {
