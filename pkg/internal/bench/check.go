@@ -1,44 +1,60 @@
 package main
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
-// checkResources fails unless the output still has each resource of w.
-func checkResources(w workload, output []byte) error {
-	return checkCount(output, stamp, w.count(stamp))
-}
-
-// checkSteps fails unless the output is all of w, with every change made.
-func checkSteps(w workload, output []byte, steps ...step) error {
-	for _, s := range steps {
-		for _, c := range s.changes {
-			want := w.count(c.before)
-			if want == 0 {
-				return fmt.Errorf("the workload has no %q for %s to change", c.before, s.function)
-			}
-			if err := checkCount(output, c.after, want); err != nil {
-				return err
-			}
+// checkContenders check a tree that has no fault. Units says what the report must name as checked.
+func checkContenders(units func(workload) string) []contender {
+	check := readOnly([]string{"check"}, func(w workload, output []byte) error {
+		// Findings would make it a measure of the report.
+		return errors.Join(checkCount(output, " "+units(w), 1), checkCount(output, "0 errors, 0 warnings", 1))
+	})
+	parse := readOnly(nil, func(w workload, output []byte) error {
+		documents := 0
+		for _, f := range w {
+			documents += len(f.resources)
 		}
+		return checkCount(output, fmt.Sprintf("parsed %d documents", documents), 1)
+	})
+	return []contender{
+		{name: "`krmpipe check`", role: ours, programs: []string{"krmpipe"}, prepare: check},
+		{name: "floor: parse", role: baseline, programs: []string{"parse-files"}, prepare: parse},
 	}
-	return checkResources(w, output)
 }
 
-// checkValidated fails unless the output is all of w, with a result that says each resource was checked.
-func checkValidated(w workload, output []byte) error {
-	if err := checkCount(output, finding.Count(w.count(stamp), "object")+" checked", 1); err != nil {
-		return err
-	}
-	return checkResources(w, output)
+// buildContenders check a tree of kustomizations, beside kustomize building one root after another.
+func buildContenders() []contender {
+	const loop = `for root in */prod; do kustomize build "$root" || exit; done`
+	build := readOnly([]string{"-c", loop}, func(w workload, output []byte) error {
+		return checkCount(output, stamp, w.count(stamp)*w.count(overlayMark)/w.count(baseMark))
+	})
+	kustomize := contender{name: "`kustomize build`", role: peer, programs: []string{"sh", "kustomize"}, prepare: build}
+	return append(checkContenders(allKustomizations), kustomize.upTo(1_000))
 }
 
-func checkCount(output []byte, text string, want int) error {
-	if got := bytes.Count(output, []byte(text)); got != want {
-		return fmt.Errorf("the output has %q %d times, want %d", text, got, want)
+func plainFiles(w workload) string { return finding.Count(len(w), "plain file") }
+
+func allKustomizations(w workload) string {
+	return finding.Count(w.count(baseMark)+w.count(overlayMark), "kustomization")
+}
+
+func allPackages(w workload) string { return finding.Count(w.count("kind: Kptfile"), "kpt package") }
+
+// packaged adds a layout's Kptfiles to a shape.
+func packaged(shape func(size int) workload, l layout) func(size int) workload {
+	return func(size int) workload {
+		w := shape(size)
+		return append(w, l(w, builtIn)...)
 	}
-	return nil
+}
+
+// readOnly prepares runs of a command that reads the workload's files and prints its answer.
+func readOnly(args []string, check func(w workload, output []byte) error) func(workload, string) (trial, error) {
+	return func(w workload, dir string) (trial, error) {
+		return trial{args: args, withStderr: true, check: func(output []byte) error { return check(w, output) }}, w.write(dir)
+	}
 }

@@ -16,12 +16,24 @@ type contender struct {
 	programs []string
 	// prepare sets up one run in a folder of its own. It is not timed.
 	prepare func(w workload, dir string) (trial, error)
+	// largest is the last size that a default run can afford; 0 means any.
+	largest int
+	// missing says what c lacks besides its programs. It may be nil.
+	missing func(context.Context) error
+}
+
+// upTo returns c, to be left out above a size.
+func (c contender) upTo(size int) contender {
+	c.largest = size
+	return c
 }
 
 // A trial is one run, ready to start in the folder that it was prepared in.
 type trial struct {
 	args  []string
 	stdin []byte
+	// withStderr puts stderr into the output that is checked.
+	withStderr bool
 	// check fails unless the run did the whole job.
 	check func(stdout []byte) error
 }
@@ -49,6 +61,14 @@ func (p places) locate(c contender) ([]string, error) {
 		paths = append(paths, path)
 	}
 	return paths, nil
+}
+
+// ready says why c cannot be measured here, if it cannot.
+func (p places) ready(ctx context.Context, c contender) error {
+	if _, err := p.locate(c); err != nil || c.missing == nil {
+		return err
+	}
+	return c.missing(ctx)
 }
 
 func (p places) find(r role, name string) (string, error) {

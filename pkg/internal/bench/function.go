@@ -1,32 +1,19 @@
 package main
 
-// functionContenders run one mutator, with a ResourceList on stdin and stdout.
-func functionContenders(s step) []contender {
-	return append([]contender{ourFunction(s, s.check), catalogFunction(s)}, functionBaselines(s)...)
+// mutatorContenders run a mutator that the catalog has too, with a ResourceList on stdin and stdout.
+func mutatorContenders(s step) []contender {
+	// Both re-encode every item, which at the next size would take much of a default run.
+	const largest = 10_000
+	catalog := contender{name: "the catalog's", role: peer, programs: []string{"catalog-" + s.function}, prepare: pipe(s, s.check)}
+	echo := contender{name: "empty kyaml function", role: baseline, programs: []string{"echo-items"}, prepare: pipe(s, checkResources)}
+	return append(functionContenders(s, s.check), echo.upTo(largest), catalog.upTo(largest))
 }
 
-// validatorContenders run a validator that the catalog lacks, so its peers are
-// the catalog's nearest mutators, if any, on the same items.
-func validatorContenders(s step, nearest ...step) []contender {
-	contenders := []contender{ourFunction(s, checkValidated)}
-	for _, n := range nearest {
-		contenders = append(contenders, catalogFunction(n))
-	}
-	return append(contenders, functionBaselines(s)...)
-}
-
-func ourFunction(s step, check func(workload, []byte) error) contender {
-	return contender{"krmpipe's " + s.function, ours, []string{s.function}, pipe(s, check)}
-}
-
-func catalogFunction(s step) contender {
-	return contender{"the catalog's " + s.function, peer, []string{"catalog-" + s.function}, pipe(s, s.check)}
-}
-
-func functionBaselines(s step) []contender {
+// functionContenders run one of our functions beside its floor.
+func functionContenders(s step, check func(workload, []byte) error) []contender {
 	return []contender{
-		{"baseline: `framework.Execute`, doing nothing", baseline, []string{"echo-items"}, pipe(s, checkResources)},
-		{"baseline: parse only", baseline, []string{"parse-only"}, pipe(s, checkResources)},
+		{name: "krmpipe", role: ours, programs: []string{s.function}, prepare: pipe(s, check)},
+		{name: "floor: parse", role: baseline, programs: []string{"parse-only"}, prepare: pipe(s, checkResources)},
 	}
 }
 

@@ -5,7 +5,12 @@
 // Run it with "make bench". What is measured is listed in scenarios.go.
 //
 // Peers are taken from PATH: kpt, kustomize, and each function of the catalog under the
-// name catalog-<function>. A peer that is missing is reported and left out.
+// name catalog-<function>. The catalog's images must be in the engine that KRM_FN_RUNTIME
+// names, or in docker. BENCH_CATALOG_IMAGE names them, with {} in place of the function:
+//
+//	BENCH_CATALOG_IMAGE='localhost/catalog/{}:latest' make bench
+//
+// A peer that is missing is reported and left out.
 // The exit status is 1 when a contender fails or one of ours is missing.
 package main
 
@@ -47,8 +52,6 @@ func run(args []string, stdout, stderr io.Writer) int {
 
 // benchmark prints a table for each chosen scenario, and progress on stderr.
 func benchmark(ctx context.Context, opts options, stdout, stderr io.Writer) (err error) {
-	// Every run's files stay until the end: deleting thousands of them would
-	// leave the file system busy during the next run.
 	scratch, err := os.MkdirTemp("", "krmpipe-bench-")
 	if err != nil {
 		return err
@@ -58,47 +61,45 @@ func benchmark(ctx context.Context, opts options, stdout, stderr io.Writer) (err
 		return err
 	}
 	r := runner{
-		places:  places{bin: opts.bin, helpers: scratch},
-		scratch: scratch,
-		runs:    opts.runs,
-		budget:  opts.budget,
+		places:    places{bin: opts.bin, helpers: scratch},
+		scratch:   scratch,
+		runs:      opts.runs,
+		budget:    opts.budget,
+		unlimited: opts.unlimited,
 	}
 
 	printMethod(stdout)
 	var failures []error
 	for _, s := range opts.scenarios {
-		fmt.Fprintf(stdout, "\n### %s\n\n", s.name)
+		fmt.Fprintf(stdout, "\n### %s\n\n%s\n\n", s.name, s.about)
 		var present []contender
 		for _, c := range s.contenders {
-			paths, err := r.places.locate(c)
-			if err != nil {
+			if err := r.places.ready(ctx, c); err != nil {
 				fmt.Fprintf(stdout, "Not measured: %s (%v).\n\n", c.name, err)
 				if c.role != peer {
 					failures = append(failures, fmt.Errorf("%s: %w", c.name, err))
 				}
 				continue
 			}
-			if c.role == peer {
-				fmt.Fprintln(stderr, "using", paths)
-			}
 			present = append(present, c)
 		}
+		s.contenders = present
 
 		var heats []heat
-		for _, size := range opts.sizes {
+		for _, size := range opts.sizesOf(s) {
 			fmt.Fprintf(stderr, "measuring %s at %s resources\n", s.name, thousands(size))
-			outcomes := r.race(ctx, present, s.workload(size))
-			if err := ctx.Err(); err != nil {
+			h, err := r.runHeat(ctx, s, size)
+			if err != nil {
 				return err
 			}
-			for _, o := range outcomes {
+			for _, o := range h.outcomes {
 				if o.err != nil {
-					failures = append(failures, fmt.Errorf("%s at %s resources: %w", o.name, thousands(size), o.err))
+					failures = append(failures, fmt.Errorf("%s: %s at %s resources: %w", s.name, o.name, thousands(size), o.err))
 				}
 			}
-			heats = append(heats, heat{size, outcomes})
+			heats = append(heats, h)
 		}
-		printTable(stdout, heats)
+		printTable(stdout, present, heats)
 	}
 	return errors.Join(failures...)
 }

@@ -40,6 +40,9 @@ func (r runner) measure(ctx context.Context, c contender, w workload) (sample, e
 	var stdout, stderr bytes.Buffer
 	stdout.Grow(2 * len(t.stdin)) // Growing it later would hold up the contender.
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, bytes.NewReader(t.stdin), &stdout, &stderr
+	if t.withStderr {
+		cmd.Stderr = &stdout
+	}
 	if err := cmd.Run(); err != nil {
 		return sample{}, fmt.Errorf("%w\n%s%s", err, tail(stdout.Bytes()), tail(stderr.Bytes()))
 	}

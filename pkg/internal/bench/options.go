@@ -14,7 +14,8 @@ import (
 
 type options struct {
 	scenarios []scenario
-	sizes     []int
+	sizes     []int // nil means each scenario's own
+	unlimited bool
 	runs      int
 	budget    time.Duration
 	bin       string
@@ -23,14 +24,14 @@ type options struct {
 
 // parseOptions reads the command line. It prints any error on stderr itself.
 func parseOptions(args []string, stderr io.Writer) (options, error) {
-	o := options{scenarios: scenarios(), sizes: []int{20, 1_000, 10_000}, runs: 11}
+	o := options{scenarios: scenarios(), runs: 11}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.Func("run", "only the scenarios that match this `regexp`: "+scenarioNames(), func(s string) (err error) {
 		o.scenarios, err = matchScenarios(s)
 		return err
 	})
-	flags.Func("sizes", "numbers of resources, as a comma-separated `list` (default 20,1000,10000)", func(s string) error {
+	flags.Func("sizes", "numbers of resources, as a comma-separated `list` (default: each scenario's own)", func(s string) error {
 		o.sizes = nil
 		for field := range strings.SplitSeq(s, ",") {
 			size, err := parseCount(field)
@@ -45,8 +46,9 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 		o.runs, err = parseCount(s)
 		return err
 	})
-	flags.DurationVar(&o.budget, "budget", 10*time.Second,
-		fmt.Sprintf("time for one contender at one size; a slow one gets fewer runs, down to %d", fewestRuns))
+	flags.DurationVar(&o.budget, "budget", time.Second,
+		fmt.Sprintf("time for one contender at one size; a slow one gets fewer runs, and just one above %v", onceAbove))
+	flags.BoolVar(&o.unlimited, "unlimited", false, "run slow peers at every size, which can take many minutes and gigabytes")
 	flags.StringVar(&o.bin, "bin", "bin", "`folder` that holds krmpipe's programs")
 	flags.StringVar(&o.write, "write", "", "measure nothing: write the inputs into this `folder` and print their commands, for profiling")
 	if err := flags.Parse(args); err != nil {
@@ -58,6 +60,13 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 		return o, err
 	}
 	return o, nil
+}
+
+func (o options) sizesOf(s scenario) []int {
+	if o.sizes != nil {
+		return o.sizes
+	}
+	return s.sizes
 }
 
 func parseCount(s string) (int, error) {

@@ -1,39 +1,107 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"os"
+	"os/exec"
+	"path"
 	"strings"
 )
 
-// rewrittenMark is what the rewrite-files baseline is told to append to a file.
-const rewrittenMark = "# rewritten"
+const (
+	// rewrittenMark is what the parse-files baseline is told to append to a file.
+	rewrittenMark = "# rewritten"
+	// imageVariable names the catalog's images, with {} in place of the function.
+	imageVariable = "BENCH_CATALOG_IMAGE"
+)
 
-// renderContenders render a package whose pipeline has the steps as mutators.
-// Each run gets a fresh package, so that its files really change.
-func renderContenders(steps ...step) []contender {
-	render := func(runtime string, args ...string) func(workload, string) (trial, error) {
-		return func(w workload, dir string) (trial, error) {
-			check := func(output []byte) error { return checkSteps(w, output, steps...) }
-			return inPlace(w, dir, pipelineFiles(runtime, steps), args, check)
-		}
+// A runtimeOf returns the line by which a Kptfile names a function.
+type runtimeOf func(function string) string
+
+func builtIn(function string) string     { return "image: localhost/krmpipe/" + function }
+func catalogExec(function string) string { return "exec: catalog-" + function }
+
+// A layout returns the Kptfiles and configurations that run renderSteps over a workload.
+type layout func(workload, runtimeOf) workload
+
+func renderSteps() []step { return []step{applySetters(), setNamespace()} }
+
+// onePackage runs all steps at the root.
+func onePackage(_ workload, runtime runtimeOf) workload {
+	return pipelineFiles(".", runtime, renderSteps()...)
+}
+
+// packagePerFile makes each file's folder a subpackage that has its own setters.
+// The root sets the namespace of them all.
+func packagePerFile(w workload, runtime runtimeOf) workload {
+	files := pipelineFiles(".", runtime, setNamespace())
+	for _, f := range w {
+		files = append(files, pipelineFiles(path.Dir(f.path), runtime, applySetters())...)
 	}
+	return files
+}
+
+// render prepares runs that each get a fresh package, so that its files really change.
+func (l layout) render(runtime runtimeOf, args ...string) func(workload, string) (trial, error) {
+	return func(w workload, dir string) (trial, error) {
+		return inPlace(w, dir, l(w, runtime), args, func(output []byte) error { return checkSteps(w, output, renderSteps()...) })
+	}
+}
+
+func renderContenders(l layout, kpt contender) []contender {
+	return []contender{
+		{name: "`krmpipe render`", role: ours, programs: []string{"krmpipe"}, prepare: l.render(builtIn, "render")},
+		rewriteFloor(),
+		kpt,
+	}
+}
+
+// execContenders render beside kpt, which runs the catalog's functions as programs, up to a size.
+func execContenders(l layout, largest int) []contender {
+	kpt := contender{name: "`kpt fn render`", role: peer, programs: []string{"kpt"}, prepare: l.render(catalogExec, "fn", "render", "--allow-exec")}
+	for _, s := range renderSteps() {
+		kpt.programs = append(kpt.programs, "catalog-"+s.function)
+	}
+	return renderContenders(l, kpt.upTo(largest))
+}
+
+// containerContenders render beside kpt, which runs the catalog's images. None is ever pulled.
+func containerContenders(l layout) []contender {
+	pattern := os.Getenv(imageVariable)
+	image := func(function string) string { return strings.ReplaceAll(pattern, "{}", function) }
+	engine := cmp.Or(os.Getenv("KRM_FN_RUNTIME"), "docker")
+	inContainer := func(function string) string { return "image: " + image(function) }
+	return renderContenders(l, contender{
+		name:     "`kpt fn render` with containers",
+		role:     peer,
+		programs: []string{"kpt", engine},
+		prepare:  l.render(inContainer, "fn", "render", "--image-pull-policy", "never"),
+		largest:  1_000,
+		missing: func(ctx context.Context) error {
+			if !strings.Contains(pattern, "{}") {
+				return fmt.Errorf("%s does not name the images, with {} in place of the function", imageVariable)
+			}
+			for _, s := range renderSteps() {
+				if err := exec.CommandContext(ctx, engine, "image", "inspect", image(s.function)).Run(); err != nil {
+					return fmt.Errorf("find the image %s in %s: %w", image(s.function), engine, err)
+				}
+			}
+			return nil
+		},
+	})
+}
+
+// rewriteFloor reads, parses, writes and renames every file.
+func rewriteFloor() contender {
 	rewrite := func(w workload, dir string) (trial, error) {
 		return inPlace(w, dir, nil, []string{rewrittenMark}, func(output []byte) error {
-			if err := checkResources(w, output); err != nil {
-				return err
-			}
-			return checkCount(output, rewrittenMark, len(w))
+			return errors.Join(checkResources(w, output), checkCount(output, rewrittenMark, len(w)))
 		})
 	}
-	kpt := []string{"kpt"}
-	for _, s := range steps {
-		kpt = append(kpt, "catalog-"+s.function)
-	}
-	return []contender{
-		{"`krmpipe render`", ours, []string{"krmpipe"}, render("image: localhost/krmpipe/", "render")},
-		{"`kpt fn render --allow-exec`", peer, kpt, render("exec: catalog-", "fn", "render", "--allow-exec")},
-		{"baseline: read, parse, write and rename", baseline, []string{"rewrite-files"}, rewrite},
-	}
+	return contender{name: "floor: parse and write", role: baseline, programs: []string{"parse-files"}, prepare: rewrite}
 }
 
 // inPlace writes the workload and the extra files into dir, for a command that
@@ -54,23 +122,22 @@ func inPlace(w workload, dir string, extra workload, args []string, check func(o
 	}}, nil
 }
 
-// pipelineFiles are a Kptfile and its steps' configurations. The runtime is
-// what stands before a function's name in the Kptfile.
-func pipelineFiles(runtime string, steps []step) workload {
+// pipelineFiles are a Kptfile in dir and its steps' configurations.
+func pipelineFiles(dir string, runtime runtimeOf, steps ...step) workload {
 	var kptfile strings.Builder
-	kptfile.WriteString(`apiVersion: kpt.dev/v1
+	fmt.Fprintf(&kptfile, `apiVersion: kpt.dev/v1
 kind: Kptfile
 metadata:
-  name: shop
+  name: %s
   annotations:
     config.kubernetes.io/local-config: "true"
 pipeline:
   mutators:
-`)
+`, path.Base(path.Join("shop", dir)))
 	var files workload
 	for _, s := range steps {
-		fmt.Fprintf(&kptfile, "  - %s%s\n    configPath: %s\n", runtime, s.function, s.configPath)
-		files = append(files, file{s.configPath, []string{s.config}})
+		fmt.Fprintf(&kptfile, "  - %s\n    configPath: %s\n", runtime(s.function), s.configPath)
+		files = append(files, file{path.Join(dir, s.configPath), []string{s.config}})
 	}
-	return append(files, file{"Kptfile", []string{kptfile.String()}})
+	return append(files, file{path.Join(dir, "Kptfile"), []string{kptfile.String()}})
 }

@@ -2,21 +2,66 @@ package main
 
 // A scenario is one job on one shape of workload. It becomes one table.
 type scenario struct {
-	name     string
+	name string
+	// about is printed above the table.
+	about    string
 	workload func(size int) workload
+	// sizes are the numbers of resources in a default run.
+	sizes []int
 	// contenders start with ours, to which the others are compared.
 	contenders []contender
 }
 
-// scenarios lists all that is measured.
+// scenarios lists all that is measured. Sizes are chosen so that a default run takes minutes.
 func scenarios() []scenario {
+	const (
+		stream   = "A ResourceList on stdin and stdout."
+		small    = "Four resources to a file."
+		pipeline = " The pipeline is apply-setters and set-namespace."
+		programs = pipeline + " kpt runs the catalog's as programs."
+		apps     = "A base and an overlay for every ten resources."
+		huge     = "All resources in one file."
+		tiny     = "A file for each resource."
+		crds     = "Five of the resources are CRDs of 1 MB."
+		nested   = "500 subpackages that each run apply-setters, under a root that runs set-namespace."
+		shared   = "200 overlays on one base; resources are counted over all builds."
+		builds   = " kustomize builds one overlay after another."
+		edits    = " Each has deprecated fields. kustomize runs in one folder after another."
+	)
+	var (
+		all    = []int{20, 1_000, 10_000, 100_000}
+		most   = []int{20, 1_000, 10_000}
+		middle = []int{1_000, 10_000}
+		upper  = []int{1_000, 10_000, 100_000}
+		least  = []int{20}
+	)
+	normalize := functionContenders(normalizePatches(), checkFixed)
+	waits := functionContenders(checkWaitFor(), checkValidated)
 	return []scenario{
-		{"apply-setters", smallFiles, functionContenders(applySetters())},
-		{"set-namespace", smallFiles, functionContenders(setNamespace())},
-		{"validate-namespace", smallFiles, validatorContenders(validateNamespace(), setNamespace())},
-		{"check-wait-for", annotated, validatorContenders(checkWaitFor())},
-		{"check-wait-for-chain", chain, validatorContenders(checkWaitFor())},
-		{"render", smallFiles, renderContenders(applySetters(), setNamespace())},
-		{"fix", kustomizations, fixContenders()},
+		{"apply-setters", stream, smallFiles, all, mutatorContenders(applySetters())},
+		{"set-namespace", stream, smallFiles, all, mutatorContenders(setNamespace())},
+		{"normalize-patches", stream + " " + apps, asItems(deprecated().applications), all, normalize},
+		{"validate-namespace", stream, smallFiles, all, functionContenders(validateNamespace(), checkValidated)},
+		{"check-wait-for", stream + " Every resource has a wait.", annotated, all, waits},
+		{"check-wait-for-chain", "One line of dependencies through all resources.", chain, middle, waits},
+		{"render", small + programs, smallFiles, all, execContenders(onePackage, 10_000)},
+		{"render-containers", small + pipeline + " kpt runs the catalog's images, whose memory is not counted.", smallFiles, least, containerContenders(onePackage)},
+		{"check-plain", small, smallFiles, all, checkContenders(plainFiles)},
+		{"check-kustomizations", apps + builds, modern().applications, most, buildContenders()},
+		{"fix", apps + edits, deprecated().applications, most, fixContenders()},
+
+		{"render-huge-file", huge + programs, oneFile, upper, execContenders(onePackage, 1_000)},
+		{"check-huge-file", huge, oneFile, upper, checkContenders(plainFiles)},
+		{"render-tiny-files", tiny + programs, tinyFiles, middle, execContenders(onePackage, 1_000)},
+		{"check-tiny-files", tiny, tinyFiles, middle, checkContenders(plainFiles)},
+		{"set-namespace-large-crds", crds, largeCRDs, least, mutatorContenders(setNamespace())},
+		{"check-wait-for-large-crds", crds, largeCRDs, least, waits},
+		{"render-large-crds", crds + programs, largeCRDs, least, execContenders(onePackage, 1_000)},
+		{"check-large-crds", crds, largeCRDs, least, checkContenders(plainFiles)},
+		{"render-subpackages", nested, subpackages, middle, execContenders(packagePerFile, 1_000)},
+		{"check-subpackages", nested, packaged(subpackages, packagePerFile), middle, checkContenders(allPackages)},
+		{"normalize-patches-overlays", shared, asItems(deprecated().overlays), middle, normalize},
+		{"check-overlays", shared + builds, modern().overlays, middle, buildContenders()},
+		{"fix-overlays", shared + edits, deprecated().overlays, middle, fixContenders()},
 	}
 }

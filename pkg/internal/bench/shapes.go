@@ -27,6 +27,67 @@ func smallFiles(size int) workload {
 	return w
 }
 
+// oneFile has the resources of smallFiles in a single file.
+func oneFile(size int) workload {
+	return regroup(size, func(int) string { return "all.yaml" })
+}
+
+// tinyFiles has the resources of smallFiles in a file each, a hundred to a folder.
+func tinyFiles(size int) workload {
+	return regroup(size, func(i int) string { return fmt.Sprintf("team-%d/object-%d.yaml", i/100, i) })
+}
+
+// subpackages has the resources of smallFiles in 500 folders of one file, for packagePerFile.
+// Below 1,000 resources there are fewer folders.
+func subpackages(size int) workload {
+	count := max(1, min(500, size/2))
+	w := regroup(size, func(i int) string { return fmt.Sprintf("part-%d/resources.yaml", i*count/size) })
+	for i, f := range w {
+		// Only a Deployment has markers, and a setter that no marker uses draws a warning.
+		f.resources[0] = fmt.Sprintf(deployment, fmt.Sprintf("part-%d", i))
+	}
+	return w
+}
+
+// regroup moves the resources of smallFiles, counted from 0, to other files. Those of one file must be neighbours.
+func regroup(size int, pathOf func(index int) string) workload {
+	var w workload
+	index := 0
+	for _, f := range smallFiles(size) {
+		for _, r := range f.resources {
+			if path := pathOf(index); index == 0 || path != w[len(w)-1].path {
+				w = append(w, file{path: path})
+			}
+			last := &w[len(w)-1]
+			last.resources = append(last.resources, r)
+			index++
+		}
+	}
+	return w
+}
+
+// largeCRDs is smallFiles in which ten resources have given way to five CRDs of
+// about 1 MB and an object of each, whose wait is judged by its CRD's schema.
+func largeCRDs(size int) workload {
+	const sections, fieldsPerSection = 100, 40
+	var schema strings.Builder
+	for section := range sections {
+		fmt.Fprintf(&schema, crdSection, section)
+		for field := range fieldsPerSection {
+			fmt.Fprintf(&schema, crdField, field)
+		}
+	}
+	count := min(5, size/4)
+	w := smallFiles(size - 2*count)
+	for i := range count {
+		w = append(w,
+			file{fmt.Sprintf("crds/shelf%d.yaml", i), []string{fmt.Sprintf(crd, i) + schema.String()}},
+			file{fmt.Sprintf("shelves/shelf%d.yaml", i), []string{fmt.Sprintf(customResource, "books", i)}},
+		)
+	}
+	return w
+}
+
 // annotated is smallFiles in which each resource has a waitFor and, but for the first of
 // its file, depends on the one before it. Every tenth also takes a label from that one.
 func annotated(size int) workload { return withWaits(smallFiles(size), false) }

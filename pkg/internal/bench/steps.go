@@ -51,6 +51,13 @@ func checkWaitFor() step {
 	}
 }
 
+func normalizePatches() step {
+	return step{
+		function: "normalize-patches",
+		config:   localConfigMap("patches", "  reportOnly: \"false\"\n"),
+	}
+}
+
 func localConfigMap(name, data string) string {
 	return fmt.Sprintf(`apiVersion: v1
 kind: ConfigMap

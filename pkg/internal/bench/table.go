@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -18,29 +19,49 @@ type heat struct {
 func printMethod(w io.Writer) {
 	fmt.Fprintf(w, `Medians of interleaved runs, each checked for the right output; %s/%s, %d cores, %s.
 Peak memory is the resident set of the largest single process, so kpt and its functions are not added up.
-A ratio is that row's figure divided by krmpipe's: above 1, krmpipe is faster or smaller.
-`, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+In brackets is a figure divided by krmpipe's: above 1, krmpipe is faster or smaller.
+A floor only parses, or parses and writes back, with the same YAML library; each file or stream is parsed on one core.
+A slow contender is "left out" of the larger sizes, and a run of over %v is made once.
+`, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), onceAbove)
 }
 
-func printTable(w io.Writer, heats []heat) {
-	fmt.Fprintln(w, "| Resources | Contender | Runs | Wall time | Peak memory | Time ratio | Memory ratio |")
-	fmt.Fprintln(w, "|--:|---|--:|--:|--:|--:|--:|")
-	for _, h := range heats {
-		var reference sample
-		for _, o := range h.outcomes {
-			if o.err != nil {
-				fmt.Fprintf(w, "| %s | %s | failed | - | - | - | - |\n", thousands(h.size), o.name)
-				continue
-			}
-			m := median(o.samples)
-			if o.role == ours {
-				reference = m
-			}
-			fmt.Fprintf(w, "| %s | %s | %d | %s | %s | %s | %s |\n",
-				thousands(h.size), o.name, len(o.samples), duration(m.wall), megabytes(m.peak),
-				ratio(m.wall, reference.wall), ratio(m.peak, reference.peak))
+// printTable prints a row for each heat, whose outcomes are in the order of the contenders.
+func printTable(w io.Writer, contenders []contender, heats []heat) {
+	header := []string{"Resources"}
+	for _, c := range contenders {
+		header = append(header, c.name)
+		if c.role != baseline {
+			header = append(header, "memory")
 		}
 	}
+	printRow(w, header)
+	fmt.Fprintln(w, "|"+strings.Repeat("--:|", len(header)))
+	for _, h := range heats {
+		row := []string{thousands(h.size)}
+		var reference sample
+		for _, o := range h.outcomes {
+			wall, peak := "left out", "-"
+			switch {
+			case o.err != nil:
+				wall = "failed"
+			case len(o.samples) > 0:
+				m := median(o.samples)
+				wall, peak = duration(m.wall)+ratio(m.wall, reference.wall), megabytes(m.peak)+ratio(m.peak, reference.peak)
+				if o.role == ours {
+					reference = m
+				}
+			}
+			row = append(row, wall)
+			if o.role != baseline {
+				row = append(row, peak)
+			}
+		}
+		printRow(w, row)
+	}
+}
+
+func printRow(w io.Writer, cells []string) {
+	fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
 }
 
 // median takes time and memory apart from each other. It needs a sample.
@@ -72,11 +93,12 @@ func megabytes(n int64) string {
 	return fmt.Sprintf("%.0f MB", float64(n)/1e6)
 }
 
+// ratio is what follows a figure: nothing, if there is no reference.
 func ratio[T ~int64](value, reference T) string {
 	if reference == 0 {
-		return "-"
+		return ""
 	}
-	return fmt.Sprintf("%.2fx", float64(value)/float64(reference))
+	return fmt.Sprintf(" (%.2fx)", float64(value)/float64(reference))
 }
 
 func thousands(n int) string {

@@ -95,3 +95,59 @@ kind: NetworkPolicy
   policyTypes: [Ingress]
 `
 )
+
+// Templates of a CRD and its object. Each takes a number; customResource takes a name first.
+// The CRD has a conversion webhook because the catalog's set-namespace would add that namespace anyway.
+const (
+	crd = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: shelf%[1]ds.shop.example.com
+  labels:
+    ` + stamp + `
+spec:
+  group: shop.example.com
+  scope: Namespaced
+  conversion:
+    strategy: Webhook
+    webhook:
+      conversionReviewVersions: [v1]
+      clientConfig:
+        service:
+          name: app-0
+          namespace: staging
+  names:
+    kind: Shelf%[1]d
+    plural: shelf%[1]ds
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          status:
+            type: object
+            properties:
+`
+	crdSection = `              section%d:
+                type: object
+                properties:
+`
+	crdField = `                  field%d:
+                    description: |-
+                      What the controller last saw of this part of the shelf.
+                      It is empty until the shelf has been stocked once.
+                    type: string
+`
+	customResource = `apiVersion: shop.example.com/v1
+kind: Shelf%[2]d
+metadata:
+  annotations:
+    pulumi.com/waitFor: jsonpath={.status.section0.field0}=stocked
+  name: %[1]s
+  namespace: staging
+  labels:
+    ` + stamp + "\n"
+)

@@ -116,3 +116,20 @@ func TestWaitsAreOnEveryResource(t *testing.T) {
 		}
 	}
 }
+
+func TestShapesHaveTheirSize(t *testing.T) {
+	for name, test := range map[string]struct {
+		w                workload
+		files, resources int
+	}{
+		"one-file":    {oneFile(1000), 1, 1000},
+		"tiny-files":  {tinyFiles(1000), 1000, 1000},
+		"subpackages": {subpackages(10_000), 500, 10_000},
+		"large-crds":  {largeCRDs(20), 13, 20},
+		"overlays":    {modern().overlays(1000), 2 + 2*200, 5},
+	} {
+		if files, resources := len(test.w), test.w.count(stamp); files != test.files || resources != test.resources {
+			t.Errorf("%s has %d files and %d resources, want %d and %d", name, files, resources, test.files, test.resources)
+		}
+	}
+}

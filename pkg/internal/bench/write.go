@@ -14,7 +14,7 @@ import (
 func writeWorkloads(opts options, stdout io.Writer) error {
 	const stdinName = "resource-list.yaml"
 	for _, s := range opts.scenarios {
-		for _, size := range opts.sizes {
+		for _, size := range opts.sizesOf(s) {
 			dir := filepath.Join(opts.write, fmt.Sprintf("%s-%d", s.name, size))
 			if err := os.MkdirAll(dir, 0o755); err != nil {
 				return err

@@ -1,8 +1,10 @@
-// Rewrite-files is the baseline for rendering. It reads and parses each YAML
-// file under the working directory, then writes and renames each, all in
-// parallel. It appends its argument to every file, as proof of the write:
+// Parse-files is the baseline for commands. It reads and parses each YAML file and
+// Kptfile under the working directory, in parallel, and prints how many documents they hold:
 //
-//	rewrite-files COMMENT
+//	parse-files [COMMENT]
+//
+// Given a comment, it goes on to write and rename each file, with the comment
+// appended as proof of the write.
 package main
 
 import (
@@ -34,12 +36,12 @@ func main() {
 }
 
 func run(args []string) error {
-	if len(args) != 1 {
-		return errors.New("usage: rewrite-files COMMENT")
+	if len(args) > 1 {
+		return errors.New("usage: parse-files [COMMENT]")
 	}
 	var files []*file
 	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
-		if filepath.Ext(path) == ".yaml" {
+		if filepath.Ext(path) == ".yaml" || filepath.Base(path) == "Kptfile" {
 			files = append(files, &file{path: path})
 		}
 		return err
@@ -49,6 +51,14 @@ func run(args []string) error {
 	}
 	if err := each(files, (*file).read); err != nil {
 		return err
+	}
+	documents := 0
+	for _, f := range files {
+		documents += len(f.documents)
+	}
+	fmt.Printf("parsed %d documents\n", documents)
+	if len(args) == 0 {
+		return nil
 	}
 	return each(files, func(f *file) error { return f.write(args[0]) })
 }
