@@ -13,23 +13,29 @@ import (
 
 // writing holds the flags of a command that changes files.
 type writing struct {
-	command     string
+	cmd         *cobra.Command
 	check, diff bool
 	area        *stage.Area
 }
 
 func (w *writing) addFlags(cmd *cobra.Command) {
-	w.command = cmd.Name()
+	w.cmd = cmd
 	cmd.Flags().BoolVar(&w.check, "check", false, "write nothing, and fail if a file would change")
 	cmd.Flags().BoolVar(&w.diff, "diff", false, "write nothing, and print what would change")
 }
 
-// open takes the folder for this run, unless nothing is to be written. Call the result when done.
+// open takes the folder for this run. If nothing is to be written, it only makes sure that no
+// killed run left the files half old and half new. Call the result when done.
 func (w *writing) open(ctx context.Context, dir string) (release func(), err error) {
+	tell := func(line string) { fmt.Fprintln(w.cmd.ErrOrStderr(), finding.Printable(line)) }
 	if w.check || w.diff {
-		return func() {}, nil
+		where, err := stage.Unfinished(ctx, dir, tell)
+		if where != "" {
+			err = fmt.Errorf("a write in %s is unfinished; run krmpipe %s without --check and --diff to settle it", finding.Printable(where), w.cmd.Name())
+		}
+		return func() {}, err
 	}
-	if w.area, err = stage.Open(ctx, dir); err != nil {
+	if w.area, err = stage.Open(ctx, dir, tell); err != nil {
 		return nil, err
 	}
 	return w.area.Close, nil
@@ -41,13 +47,16 @@ func (w *writing) deliver(ctx context.Context, a *app, changes []stage.Change) (
 		if err := w.area.Write(ctx, changes); err != nil {
 			return nil, err
 		}
+		if err := context.Cause(ctx); err != nil {
+			return nil, fmt.Errorf("%w; the write was completed first, and %s changed", err, finding.Count(len(changes), "file"))
+		}
 		fmt.Fprintf(a.stderr, "%s changed\n", finding.Count(len(changes), "file"))
 		return nil, nil
 	}
 	var findings []finding.Finding
 	for _, change := range changes {
 		if w.check {
-			findings = append(findings, report.Outdated(change, w.command))
+			findings = append(findings, report.Outdated(change, w.cmd.Name()))
 		}
 		if !w.diff {
 			continue

@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -18,13 +18,17 @@ const (
 	committedJournal = ".krmpipe-committed"
 )
 
-// An entry records one step. Paths are relative to the area.
+// An entry records one step.
 type entry struct {
+	// Target is relative to the journal's folder.
 	Target string `json:"target"`
-	// Staged is the name of the new content, in the target's folder. It is empty for a removal.
-	Staged string `json:"staged,omitempty"`
+	// Staged is the name of the new content, in the target's folder.
+	Staged string `json:"staged"`
 	// Old is the SHA-256 of the content that may be replaced. It is empty for a new file.
-	Old []byte `json:"old,omitempty"`
+	Old    []byte `json:"old,omitempty"`
+	Remove bool   `json:"remove,omitempty"`
+	// Discard is set if the target is to stay as it is.
+	Discard bool `json:"discard,omitempty"`
 }
 
 func digest(data []byte) []byte {
@@ -35,11 +39,9 @@ func digest(data []byte) []byte {
 func (a *Area) writeJournal(steps []*step) error {
 	entries := make([]entry, len(steps))
 	for i, s := range steps {
-		entries[i].Target = strings.TrimPrefix(s.target[len(a.root):], string(filepath.Separator))
-		if !s.Remove {
-			entries[i].Staged = filepath.Base(s.staged)
-		}
-		if s.Info != nil {
+		target := strings.TrimPrefix(s.target[len(a.root):], string(filepath.Separator))
+		entries[i] = entry{Target: target, Staged: filepath.Base(s.staged), Remove: s.Remove, Discard: s.discard}
+		if s.Info != nil || s.made {
 			entries[i].Old = digest(s.Old)
 		}
 	}
@@ -48,7 +50,7 @@ func (a *Area) writeJournal(steps []*step) error {
 		err = create(filepath.Join(a.root, stagingJournal), data, nil)
 	}
 	if err != nil {
-		return fmt.Errorf("write the journal of changes: %w", err)
+		return fmt.Errorf("write the journal of changes in %s: %w", a.display(a.root), reason(err))
 	}
 	return nil
 }
@@ -57,8 +59,8 @@ func (a *Area) commitJournal() error {
 	return os.Rename(filepath.Join(a.root, stagingJournal), filepath.Join(a.root, committedJournal))
 }
 
-func (a *Area) dropJournal() error {
-	return errors.Join(removeIfThere(filepath.Join(a.root, committedJournal)), removeIfThere(filepath.Join(a.root, stagingJournal)))
+func (a *Area) dropJournal(name string) error {
+	return removeIfThere(filepath.Join(a.root, name))
 }
 
 func removeIfThere(name string) error {
@@ -68,50 +70,37 @@ func removeIfThere(name string) error {
 	return nil
 }
 
-// recover completes a committed journal, and clears what an uncommitted one staged.
-func (a *Area) recover() error {
-	for _, journal := range []string{committedJournal, stagingJournal} {
-		data, err := os.ReadFile(filepath.Join(a.root, journal))
-		if err != nil {
-			continue
-		}
-		// A journal that is cut short was being written, so nothing was staged yet.
-		var entries []entry
-		_ = json.Unmarshal(data, &entries)
-		for _, e := range entries {
-			if err := a.replay(e, journal == committedJournal); err != nil {
-				return fmt.Errorf("finish the interrupted write of %s: %w", e.Target, err)
-			}
-		}
-		if err := os.Remove(filepath.Join(a.root, journal)); err != nil {
-			return err
-		}
+// readJournal returns the entries of a journal in the root, as they are written.
+func (a *Area) readJournal(name string) ([]entry, error) {
+	name = filepath.Join(a.root, name)
+	if info, err := os.Lstat(name); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
 	}
-	return nil
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, reason(err)
+	}
+	var entries []entry
+	// A journal that is cut short was being written, so nothing was staged yet.
+	if json.Unmarshal(data, &entries) != nil && filepath.Base(name) == committedJournal {
+		return nil, errors.New("it is damaged")
+	}
+	return entries, nil
 }
 
-// replay finishes one entry, unless its file was edited since.
-func (a *Area) replay(e entry, committed bool) error {
+// locate returns the real path of an entry's target. Anyone can commit a journal to a
+// repository, so it refuses what no run would have written.
+func (a *Area) locate(e entry) (string, error) {
 	target, err := a.resolve(filepath.Join(a.root, e.Target), false)
 	if err != nil {
-		return err
+		return "", fmt.Errorf("it names %q: %w", e.Target, err)
 	}
-	now, err := os.ReadFile(target)
-	untouched := err == nil && bytes.Equal(digest(now), e.Old) || errors.Is(err, fs.ErrNotExist) && e.Old == nil
-	if e.Staged == "" {
-		if committed && untouched {
-			return removeIfThere(target)
-		}
-		return nil
+	inGit := slices.Contains(strings.Split(strings.ToLower(target[len(a.root):]), string(filepath.Separator)), ".git")
+	ours, _ := filepath.Match(".krmpipe-*.staged", e.Staged)
+	if inGit || !ours || filepath.Base(e.Staged) != e.Staged || !filepath.IsLocal(e.Target) {
+		return "", fmt.Errorf("its entry for %q is not one that krmpipe writes", e.Target)
 	}
-	if ours, _ := filepath.Match(".krmpipe-*.staged", e.Staged); !ours {
-		return errors.New("the journal is damaged")
-	}
-	staged := filepath.Join(filepath.Dir(target), e.Staged)
-	if committed && untouched {
-		if err := os.Rename(staged, target); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return removeIfThere(staged)
+	return target, nil
 }

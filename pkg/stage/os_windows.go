@@ -17,3 +17,8 @@ func newLock(dir string) *flock.Flock {
 
 // keepOwner has nothing to do: a new file inherits its folder's access list.
 func keepOwner(*os.File, fs.FileInfo) {}
+
+func sameOwner(_, _ fs.FileInfo) bool { return true }
+
+// owner takes every file for the user's own.
+func owner(fs.FileInfo) int { return os.Geteuid() }

@@ -5,10 +5,12 @@ package stage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,54 +28,77 @@ type Change struct {
 	Remove   bool
 }
 
-// A step is a change with the paths that it really touches.
-type step struct {
-	Change
-	target, staged string
-	done           bool
-}
-
 // Write makes all the changes or none. It refuses a file that is read-only, lies outside the
 // area, or no longer holds Old. Once renaming has begun, cancelling ctx has no effect.
-func (a *Area) Write(ctx context.Context, changes []Change) (err error) {
+// An error says in what state the files are.
+func (a *Area) Write(ctx context.Context, changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
 	steps, err := a.plan(changes)
+	if err == nil {
+		err = a.writeJournal(steps)
+	}
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; no file changed", err)
 	}
-	var madeDirs []string
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, each(steps, (*step).undo))
-			for _, dir := range slices.Backward(madeDirs) {
-				_ = os.Remove(dir) // one that someone has filled meanwhile stays
-			}
-		}
-		err = errors.Join(err, a.dropJournal())
-	}()
-	if err := a.writeJournal(steps); err != nil {
-		return err
+	madeDirs, err := makeDirs(steps)
+	if err == nil {
+		err = prepare(ctx, steps)
 	}
-	if madeDirs, err = makeDirs(steps); err != nil {
-		return err
+	if err == nil {
+		err = a.commitJournal()
 	}
+	if err != nil {
+		tree.Each(steps, (*step).unstage)
+		_ = a.dropJournal(stagingJournal) // the next run clears one that stays
+	} else if err = each(steps, (*step).apply); err == nil {
+		return a.dropJournal(committedJournal)
+	} else if undoErr := a.undo(steps); undoErr != nil {
+		return fmt.Errorf("%w; the write is unfinished, and the next run takes it up, because it could not be undone: %w", err, undoErr)
+	}
+	for _, dir := range slices.Backward(madeDirs) {
+		_ = os.Remove(dir) // one that someone has filled meanwhile stays
+	}
+	return fmt.Errorf("%w; no file changed", err)
+}
+
+// prepare stages all steps, and then, as late as it can, checks that their files are as they were read.
+func prepare(ctx context.Context, steps []*step) error {
 	for _, phase := range []func(*step) error{(*step).stage, (*step).verify} {
 		err := each(steps, func(s *step) error {
-			if err := context.Cause(ctx); err != nil {
-				return err
+			if ctx.Err() != nil {
+				return nil
 			}
 			return phase(s)
 		})
-		if err != nil {
+		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// undo takes back the steps that were applied. It is a write of its own, whose journal replaces
+// the first in one rename, so that a kill at any point leaves one of the two to be finished.
+func (a *Area) undo(steps []*step) error {
+	back := make([]*step, len(steps))
+	for i, s := range steps {
+		back[i] = s.reverse()
+	}
+	if err := each(back, (*step).stage); err != nil {
+		return err
+	}
+	if err := a.writeJournal(back); err != nil {
+		return err
 	}
 	if err := a.commitJournal(); err != nil {
 		return err
 	}
-	return each(steps, (*step).apply)
+	if err := each(back, (*step).apply); err != nil {
+		return err
+	}
+	return a.dropJournal(committedJournal)
 }
 
 // each runs do on all steps in parallel, and returns the error of the first that fails.
@@ -93,15 +118,18 @@ func each(steps []*step, do func(*step) error) error {
 	if failed == nil {
 		return nil
 	}
-	// The error of a system call names the staged file, which means nothing to the user.
-	if inner := errors.Unwrap(cause); inner != nil {
-		cause = inner
-	}
-	return fmt.Errorf("write %s: %w", failed.Path, cause)
+	return fmt.Errorf("write %s: %w", failed.Path, reason(cause))
+}
+
+// reason strips from the error of a system call the name of our own file, which means nothing to the user.
+func reason(err error) error {
+	return cmp.Or(errors.Unwrap(err), err)
 }
 
 func (a *Area) plan(changes []Change) ([]*step, error) {
 	steps, byTarget := make([]*step, 0, len(changes)), map[string]*step{}
+	// No leftover of another run can have the name of a file that this one stages.
+	run := rand.Uint32()
 	for i, change := range changes {
 		target, err := a.resolve(change.Path, !change.Remove)
 		other := byTarget[target]
@@ -111,17 +139,17 @@ func (a *Area) plan(changes []Change) ([]*step, error) {
 		case change.Info != nil && change.Info.Mode().Perm()&0o200 == 0:
 			return nil, fmt.Errorf("write %s: the file is read-only", change.Path)
 		case other == nil:
-			byTarget[target] = &step{Change: change, target: target, staged: stagedPath(target, i)}
+			byTarget[target] = &step{Change: change, target: target, staged: stagedPath(target, run, i), like: change.Info}
 			steps = append(steps, byTarget[target])
-		case !bytes.Equal(other.New, change.New):
+		case other.Remove != change.Remove || !bytes.Equal(other.New, change.New):
 			return nil, fmt.Errorf("write %s: it is the same file as %s, which must change in another way", change.Path, other.Path)
 		}
 	}
 	return steps, nil
 }
 
-func stagedPath(target string, n int) string {
-	return filepath.Join(filepath.Dir(target), fmt.Sprintf(".krmpipe-%d.staged", n))
+func stagedPath(target string, run uint32, n int) string {
+	return filepath.Join(filepath.Dir(target), fmt.Sprintf(".krmpipe-%08x-%d.staged", run, n))
 }
 
 // makeDirs creates the folders of new files, and returns those that it made, outermost first.
@@ -146,69 +174,4 @@ func makeDirs(steps []*step) (made []string, err error) {
 		}
 	}
 	return made, nil
-}
-
-func (s *step) stage() error {
-	if s.Remove {
-		return nil
-	}
-	return create(s.staged, s.New, s.Info)
-}
-
-// create writes a file that must not exist, with the mode and owner of like, if that is not nil.
-func create(name string, data []byte, like fs.FileInfo) error {
-	mode := fs.FileMode(0o666)
-	if like != nil {
-		mode = like.Mode().Perm()
-	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	if _, err = file.Write(data); err == nil && like != nil {
-		keepOwner(file, like)
-		err = file.Chmod(like.Mode()) // the umask has no say over an existing file
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return err
-}
-
-func (s *step) verify() error {
-	if s.Info == nil {
-		if _, err := os.Lstat(s.target); !errors.Is(err, fs.ErrNotExist) {
-			return errors.New("a file that was not part of the input is already there")
-		}
-		return nil
-	}
-	if now, err := os.ReadFile(s.target); err != nil || !bytes.Equal(now, s.Old) {
-		return errors.New("the file was changed by someone else during this run")
-	}
-	return nil
-}
-
-func (s *step) apply() (err error) {
-	if s.Remove {
-		err = os.Remove(s.target)
-	} else {
-		err = os.Rename(s.staged, s.target)
-	}
-	s.done = err == nil
-	return err
-}
-
-// undo leaves the file as it was, however far the step had come.
-func (s *step) undo() error {
-	switch {
-	case !s.done:
-		_ = os.Remove(s.staged) // it may never have been made
-		return nil
-	case s.Info == nil:
-		return os.Remove(s.target)
-	}
-	if err := create(s.staged, s.Old, s.Info); err != nil {
-		return err
-	}
-	return os.Rename(s.staged, s.target)
 }
