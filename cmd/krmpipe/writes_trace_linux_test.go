@@ -35,12 +35,12 @@ func sending(signal syscall.Signal) func() syscall.Signal {
 }
 
 // trace runs krmpipe under ptrace, so that a fault comes at an exact point with no hook in the product.
-func (s *site) trace(wire tripwire, args ...string) ending {
+func (s *site) trace(wire tripwire) ending {
 	s.t.Helper()
 	// Only the thread that started a process may trace it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	cmd, log := s.command(".", args...)
+	cmd, log := s.command(".")
 	cmd.Env = append(cmd.Env, "GOMAXPROCS=1") // files are then written in order
 	// With a group of its own, its threads can be waited for apart from the children of other tests.
 	cmd.SysProcAttr.Ptrace, cmd.SysProcAttr.Setpgid = true, true
