@@ -50,7 +50,12 @@ func (c *fixCommand) run(ctx context.Context, paths []string) error {
 	if err := c.prepare(c.app, c.diff); err != nil {
 		return err
 	}
-	release, err := c.open(ctx, commonFolder(paths))
+	// All files change as one, under a lock and a journal in this folder.
+	folder := commonFolder(paths)
+	if len(paths) > 1 && folder == filepath.Dir(folder) {
+		return fmt.Errorf("the paths share no folder but %s; fix each by itself", folder)
+	}
+	release, err := c.open(ctx, folder)
 	if err != nil {
 		return err
 	}

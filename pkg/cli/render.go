@@ -76,13 +76,12 @@ func (c *renderCommand) run(ctx context.Context, dir string) error {
 	if err := c.prepare(c.app, c.diff || c.output == outputList || c.output == outputStream); err != nil {
 		return err
 	}
-	if c.output == "" {
-		release, err := c.open(ctx, dir)
-		if err != nil {
-			return err
-		}
-		defer release()
+	c.elsewhere = c.output != ""
+	release, err := c.open(ctx, dir)
+	if err != nil {
+		return err
 	}
+	defer release()
 	root, err := tree.ReadPackage(dir)
 	if err != nil {
 		return err

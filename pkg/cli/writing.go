@@ -15,7 +15,9 @@ import (
 type writing struct {
 	cmd         *cobra.Command
 	check, diff bool
-	area        *stage.Area
+	// elsewhere is set if the result goes to another place than the files that were read.
+	elsewhere bool
+	area      *stage.Area
 }
 
 func (w *writing) addFlags(cmd *cobra.Command) {
@@ -28,7 +30,7 @@ func (w *writing) addFlags(cmd *cobra.Command) {
 // killed run left the files half old and half new. Call the result when done.
 func (w *writing) open(ctx context.Context, dir string) (release func(), err error) {
 	tell := func(line string) { fmt.Fprintln(w.cmd.ErrOrStderr(), finding.Printable(line)) }
-	if w.check || w.diff {
+	if w.check || w.diff || w.elsewhere {
 		where, err := stage.Unfinished(ctx, dir, tell)
 		if where != "" {
 			err = fmt.Errorf("a write in %s is unfinished; run krmpipe %s without --check and --diff to settle it", finding.Printable(where), w.cmd.Name())

@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"sort"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -14,6 +15,8 @@ type source struct {
 	// wide holds, for each character of several bytes, its end and the bytes beyond one
 	// that it and all before it take. The parser counts columns in characters.
 	wide []wideRune
+	// deepEnds caches the end offsets of nodes with several levels below them.
+	deepEnds sync.Map
 }
 
 type wideRune struct{ end, extra int32 }

@@ -59,6 +59,24 @@ func (f *File) body(n *Node) int {
 // end returns the offset just past n, before any comment that follows it.
 func (f *File) end(n *Node) int {
 	n = f.old(n)
+	// A walk that asks at each level would go down a deep nest again each time.
+	deep := n
+	for range 4 {
+		if len(deep.Content) == 0 {
+			return f.findEnd(n)
+		}
+		deep = f.old(deep.Content[len(deep.Content)-1])
+	}
+	ends := &f.source().deepEnds
+	end, known := ends.Load(n)
+	if !known {
+		end = f.findEnd(n)
+		ends.Store(n, end)
+	}
+	return end.(int)
+}
+
+func (f *File) findEnd(n *Node) int {
 	s := f.source()
 	if isBlockCollection(n) {
 		return f.end(n.Content[len(n.Content)-1])
