@@ -14,7 +14,7 @@ const (
 	MaxBytes = 256 << 20
 	MaxDepth = 500
 	// MaxAliasGrowth bounds the bytes that aliases stand for, beyond aliasRatio times the text's own.
-	MaxAliasGrowth = 4 << 20
+	MaxAliasGrowth = 1 << 20
 	aliasRatio     = 10
 	// nodeWeight is what a node counts for besides its text, about the indentation and punctuation it takes.
 	nodeWeight = 8
@@ -36,6 +36,16 @@ func ReadStream(name string, r io.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("read %s: %w", name, err)
 	}
 	return data, CheckSize(name, int64(len(data)))
+}
+
+// AliasGrowth returns how much of [MaxAliasGrowth] the documents of a text of that size use,
+// for a caller that expands many texts at once. Past a limit its error is a [finding.Finding].
+func AliasGrowth(name string, roots []*Node, textSize int) (int, error) {
+	var s survey
+	if n, fault := s.run(roots, textSize); n != nil {
+		return 0, fault.At(finding.Position{File: name, Line: n.Line, Column: n.Column})
+	}
+	return max(MaxAliasGrowth-s.budget, 0), nil
 }
 
 func tooDeep() finding.Finding {
@@ -70,7 +80,9 @@ func (s *survey) run(roots []*Node, textSize int) (*Node, finding.Finding) {
 }
 
 func (s *survey) walk(n *Node, depth int) extent {
-	n.Line += s.shift
+	if s.shift != 0 { // otherwise the nodes may be shared
+		n.Line += s.shift
+	}
 	e := extent{size: nodeWeight + len(n.Value)}
 	switch n.Kind {
 	case yaml.AliasNode:

@@ -1,8 +1,6 @@
 package kustomize
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -11,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
@@ -18,13 +17,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
-	"github.com/krmpipe/krmpipe/pkg/finding"
-	"github.com/krmpipe/krmpipe/pkg/kustomization"
-	"github.com/krmpipe/krmpipe/pkg/tree"
 )
 
 // MaxBases bounds how often one build may enter a base, which can double with each level of overlays.
 const MaxBases = 20_000
+
+// MaxCopied bounds the bytes that the copy operations of one JSON patch add, as each can double an object.
+const MaxCopied = 2 << 20
 
 // An Unbuildable is the error of a build that may be sound, but needs what is never done here.
 type Unbuildable struct{ Needs string }
@@ -38,7 +37,8 @@ var (
 )
 
 // Confine keeps kustomize's library, which uses the process's own streams and HTTP client,
-// from printing and from fetching. It returns the real stderr. Call it once, first thing in main.
+// from printing, from fetching and from copying without end. It returns the real stderr. Call
+// it once, first thing in main.
 func Confine() *os.File {
 	stderr := os.Stderr
 	if silence, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
@@ -46,6 +46,7 @@ func Confine() *os.File {
 	}
 	log.SetOutput(io.Discard)
 	http.DefaultTransport = offline{}
+	jsonpatch.AccumulatedCopySizeLimit = MaxCopied
 	return stderr
 }
 
@@ -81,6 +82,9 @@ func (g *Graph) build(k *Kustomization, files *guardedFS) (built resmap.ResMap, 
 	built, err = krusty.MakeKustomizer(options).Run(files, g.realPath(k.Dir))
 	if err == nil {
 		return built, nil
+	}
+	if strings.Contains(err.Error(), "accumulated size increase of copy") {
+		return nil, k.Resource.Locate(nil, document.OverLimit.New("a JSON patch of the build copies more than the limit of %d MiB", MaxCopied>>20))
 	}
 	for sign, needs := range map[string]Unbuildable{
 		errRemote.Error(): errRemote, "--enable-helm": errHelm, "external plugins disabled": errPlugin,
@@ -144,90 +148,4 @@ func holdSchema(closure []*Kustomization) (release func()) {
 		schema.Unlock()
 	}
 	return schema.RUnlock
-}
-
-// A guardedFS gives kustomize the graph's files, less those that would make it fetch or explode.
-type guardedFS struct {
-	filesys.FileSystem
-	graph *Graph
-	edits Edits
-	// abridgeable is nil in a full build. Otherwise it says which files may lose their schemas.
-	abridgeable map[*tree.File]bool
-	// refusal is kept here because kustomize swallows or rewords the errors of reads.
-	refusal error
-}
-
-func (fs *guardedFS) ReadFile(name string) ([]byte, error) {
-	file := fs.graph.Read(name)
-	for _, f := range file.Findings {
-		if f.Rule == document.OverLimit.ID {
-			fs.refusal = f
-			return nil, f
-		}
-	}
-	if file.Info == nil {
-		if _, err := os.Stat(name); err != nil {
-			return nil, err
-		}
-		return nil, fmt.Errorf("'%s' is not a file", name)
-	}
-	data := file.Data
-	if text, edited := fs.edits[fs.graph.byFile[file]]; edited {
-		data = text
-	}
-	if document.IsKustomizationFile(file.Path) {
-		if err := vet(file.Path, data); err != nil {
-			fs.refusal = err
-			return nil, err
-		}
-	}
-	if fs.abridgeable == nil || !bytes.Contains(data, []byte(schemaKey)) {
-		return data, nil
-	}
-	if fs.abridgeable[file] && fs.graph.abridged(file) != nil {
-		return fs.graph.abridged(file), nil
-	}
-	fs.refusal = errSchemaNamed
-	return nil, errSchemaNamed
-}
-
-// vet looks at every string of a kustomization that may be a base or inline YAML. It does
-// not go by which of two equal keys counts, as kustomize may blend them.
-func vet(name string, data []byte) error {
-	file, err := document.Parse(name, data)
-	if err != nil {
-		return err
-	}
-	var inspect func(n *document.Node, mayBeBase bool) error
-	inspect = func(n *document.Node, mayBeBase bool) error {
-		n = document.Resolve(n)
-		if mayBeBase && kustomization.Remote(n.Value) {
-			return errRemote
-		}
-		if strings.ContainsAny(n.Value, "&[{") {
-			_, err := document.Parse("", []byte(n.Value))
-			if fault, ok := errors.AsType[finding.Finding](err); ok && fault.Rule == document.OverLimit.ID {
-				return fault.At(finding.Position{File: name, Line: n.Line, Column: n.Column})
-			}
-		}
-		for i, child := range n.Content {
-			if document.TypeOf(n) == document.Map {
-				mayBeBase = i%2 == 1 && namesBases(document.Resolve(n.Content[i-1]).Value)
-			}
-			if err := inspect(child, mayBeBase); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return inspect(document.NewList(file.Roots...), false)
-}
-
-func namesBases(key string) bool {
-	for _, field := range [...]string{"resources", "bases", "components", "transformers", "generators", "validators"} {
-		if strings.EqualFold(key, field) {
-			return true
-		}
-	}
-	return false
 }

@@ -67,7 +67,7 @@ func Cause(err error) string {
 	text := err.Error()
 	if cwd, err := os.Getwd(); err == nil {
 		if cwd, err = filepath.EvalSymlinks(cwd); err == nil && cwd != filepath.Dir(cwd) {
-			text = strings.ReplaceAll(strings.ReplaceAll(text, cwd+string(filepath.Separator), ""), cwd+"'", ".'")
+			text = strings.NewReplacer(cwd+string(filepath.Separator), "", cwd+"'", ".'", cwd+"\n", ".\n").Replace(text)
 		}
 	}
 	for _, r := range rewordings() {

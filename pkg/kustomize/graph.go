@@ -47,8 +47,8 @@ type Graph struct {
 	byFile map[*tree.File]*Kustomization
 	// files holds, by real path, a function that reads the file once. real caches real paths.
 	files, real sync.Map
-	// abridgements holds, by file, a function that abridges it once.
-	abridgements sync.Map
+	// abridgements and growths hold, by file, a function that abridges or measures it once.
+	abridgements, growths sync.Map
 }
 
 // Names returns the three names of a kustomization file.
