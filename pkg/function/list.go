@@ -29,6 +29,9 @@ type List struct {
 	Input
 	File *document.File
 	Root *document.Node
+
+	// passedOver holds a warning for each item that no function sees.
+	passedOver []finding.Finding
 }
 
 // NewList returns an empty ResourceList as new nodes, and its list of items.
@@ -104,6 +107,12 @@ func (l *List) readItems() {
 	for _, item := range items {
 		first := len(l.Resources)
 		l.Resources = l.File.AppendResources(l.Resources, item, cmp.Or(l.pathOf(item, root), stream))
+		if len(l.Resources) == first && document.Get(item, "items") == nil {
+			f := InputInvalid.New("an item lacks apiVersion or kind, so it is passed over").WithHint("add both, in exactly this spelling")
+			f.Severity = finding.Warning
+			r := document.Resource{File: l.File, Root: item, Path: cmp.Or(l.pathOf(item, root), stream)}
+			l.passedOver = append(l.passedOver, r.Locate(nil, f))
+		}
 		index, _ := strconv.Atoi(cmp.Or(annotation(item, IndexAnnotation), annotation(item, LegacyIndexAnnotation)))
 		for _, r := range l.Resources[first:] {
 			r.Index = index

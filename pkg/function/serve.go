@@ -76,6 +76,9 @@ func (f *Function) serve(stdin io.Reader, stdout io.Writer) (Outcome, error) {
 
 func (f *Function) applyTo(list *List) Outcome {
 	outcome := f.Apply(list.Input)
+	if len(list.passedOver) > 0 {
+		outcome.Findings = finding.Sorted(append(outcome.Findings, list.passedOver...))
+	}
 	if finding.Failed(outcome.Findings) {
 		list.File.Revert()
 	}

@@ -93,13 +93,36 @@ func (f *File) Parse(data []byte) {
 		return
 	}
 	f.Resources = f.Doc.Resources()
-	for _, root := range f.Doc.Roots {
-		hasVersion, hasKind := document.Text(root, "apiVersion") != "", document.Text(root, "kind") != ""
-		if hasVersion != hasKind && document.Get(root, "metadata", "name") != nil && !document.IsKustomizationFile(f.Path) {
-			lacks := map[bool]string{true: "kind", false: "apiVersion"}[hasVersion]
-			r := document.Resource{File: f.Doc, Root: root, Path: f.Path}
-			f.Findings = append(f.Findings, r.Locate(nil, Incomplete.New("%s has no %s, so it is passed over here, and no cluster will take it", &r, lacks).
-				WithHint("add %s, in exactly this spelling", lacks)))
+	if !document.IsKustomizationFile(f.Path) {
+		for _, root := range f.Doc.Roots {
+			f.checkComplete(root)
+		}
+	}
+}
+
+// checkComplete warns of what was meant as a resource, in a document or in its `kind: List`, and is none.
+func (f *File) checkComplete(root *document.Node) {
+	hasVersion, kind := document.Text(root, "apiVersion") != "", document.Text(root, "kind")
+	if hasVersion != (kind != "") && document.Get(root, "metadata", "name") != nil {
+		lacks := map[bool]string{true: "kind", false: "apiVersion"}[hasVersion]
+		r := document.Resource{File: f.Doc, Root: root, Path: f.Path}
+		f.Findings = append(f.Findings, r.Locate(nil, Incomplete.New("%s has no %s, so it is passed over here, and no cluster will take it", &r, lacks).
+			WithHint("add %s, in exactly this spelling", lacks)))
+	}
+	if !hasVersion || kind != "List" {
+		return
+	}
+	list := document.Resource{File: f.Doc, Root: root, Path: f.Path}
+	items := document.Get(root, "items")
+	if shape := document.TypeOf(items); shape != document.List && shape != document.Null {
+		f.Findings = append(f.Findings, list.Locate(items, Incomplete.New("the List has %s as its items, so it is passed over here, and no cluster will take it", shape).
+			WithHint("start each object with a dash")))
+	}
+	for _, item := range document.Items(items) {
+		if shape := document.TypeOf(item); shape != document.Map {
+			f.Findings = append(f.Findings, list.Locate(item, Incomplete.New("the List has %s among its items, where an object belongs", shape).WithHint("remove it")))
+		} else {
+			f.checkComplete(item)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -15,10 +16,16 @@ import (
 func List(name string) (files []string, faults []finding.Finding, err error) {
 	name = Name(name)
 	info, err := os.Stat(name)
-	if err != nil {
+	if _, linkErr := os.Readlink(name); err != nil && linkErr == nil {
+		return nil, nil, fmt.Errorf("read %s: %s", name, Fault(name, err).Message)
+	} else if err != nil {
 		return nil, nil, fmt.Errorf("read %s: %w", name, errors.Unwrap(err))
 	} else if !info.IsDir() {
-		return []string{name}, nil, nil
+		if meantName(path.Base(name)) != "" {
+			siblings, _ := os.ReadDir(path.Dir(name)) // unknown siblings only make the warning likelier
+			faults = misnamed(name, siblings)
+		}
+		return []string{name}, faults, nil
 	}
 	top := scanPackage(name, false, false)
 	for _, file := range top.AllFiles() {

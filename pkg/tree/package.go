@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	gitignore "github.com/monochromegane/go-gitignore"
 
@@ -40,13 +41,28 @@ type Package struct {
 // ReadPackage reads the package at dir with its subpackages, parsing files in parallel.
 func ReadPackage(dir string) (*Package, error) {
 	dir = Name(dir)
-	if _, err := os.Stat(dir); err != nil {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("read package %s: it is a file; name the folder that has the %s", dir, Kptfile)
+	}
+	// A file system that ignores case finds a kptfile under this name too, but a scan does not.
+	entries, err := os.ReadDir(dir)
+	if err != nil {
 		return nil, fmt.Errorf("read package %s: %w", dir, errors.Unwrap(err))
 	}
-	if _, err := os.Lstat(path.Join(dir, Kptfile)); err != nil {
+	if !hasFile(entries, Kptfile) {
+		for _, entry := range entries {
+			if entry.Name() == Kptfile {
+				return nil, fmt.Errorf("read package %s: its %s is a folder", dir, Kptfile)
+			} else if meantName(entry.Name()) == Kptfile {
+				return nil, fmt.Errorf("read package %s: it has no %s; rename %s to exactly that", dir, Kptfile, entry.Name())
+			}
+		}
 		return nil, fmt.Errorf("read package %s: it has no %s", dir, Kptfile)
 	}
 	p := Scan(dir)
+	if p.Kptfile == nil {
+		return nil, fmt.Errorf("read package %s: its %s was removed meanwhile", dir, Kptfile)
+	}
 	Each(p.AllFiles(), (*File).Read)
 	return p, nil
 }
@@ -78,6 +94,11 @@ func (p *Package) ignored() gitignore.IgnoreMatcher {
 	if err == nil {
 		data, err = document.UTF8(data)
 	}
+	for line := range bytes.Lines(data) {
+		if err == nil && line[0] != '#' && !utf8.Valid(line) {
+			err = fmt.Errorf("the pattern %q is not UTF-8 text", bytes.TrimSpace(line))
+		}
+	}
 	if err == nil {
 		return gitignore.NewGitIgnoreFromReader(p.Dir, bytes.NewReader(data))
 	} else if !errors.Is(err, fs.ErrNotExist) {
@@ -90,11 +111,9 @@ func (p *Package) ignored() gitignore.IgnoreMatcher {
 func (p *Package) scan(dir string, ignore gitignore.IgnoreMatcher, hidden bool) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !hidden {
-		p.Findings = append(p.Findings, Fault(dir, err))
+		p.Findings = append(p.Findings, Unreadable.New("the folder cannot be read: %v", errors.Unwrap(err)).At(finding.Position{File: dir, Line: 1, Column: 1}))
 	}
-	has := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && !e.IsDir() })
-	}
+	has := func(name string) bool { return hasFile(entries, name) }
 	if dir == p.Dir {
 		p.isPackage = has(Kptfile)
 	} else if has(Kptfile) {
@@ -103,6 +122,9 @@ func (p *Package) scan(dir string, ignore gitignore.IgnoreMatcher, hidden bool) 
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
+		if !hidden && meantName(entry.Name()) != "" && !ignore.Match(name, false) {
+			p.Findings = append(p.Findings, misnamed(name, entries)...)
+		}
 		switch {
 		case entry.Name() == ".git", entry.Name() == "templates" && has("Chart.yaml"):
 		case entry.IsDir():
@@ -114,6 +136,10 @@ func (p *Package) scan(dir string, ignore gitignore.IgnoreMatcher, hidden bool) 
 			p.Files = append(p.Files, &File{Path: name})
 		}
 	}
+}
+
+func hasFile(entries []fs.DirEntry, name string) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && !e.IsDir() })
 }
 
 // All returns the package and all below it, parents first.
