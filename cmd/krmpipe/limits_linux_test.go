@@ -100,7 +100,7 @@ func TestLimitsRefuse(t *testing.T) {
 				"Kptfile": kptfileHead + "pipeline:\n  mutators:\n  - image: localhost/krmpipe/apply-setters\n    configMap: {a: '[" + hostile.value + "]'}\n",
 				"a.yaml":  plainObject + "x: # kpt-set: ${a}\n- x\n",
 			}.write(t)
-			runCapped(t, dir, "krmpipe render", "").expect(1, "a.yaml:", `setter "a"`).within(time.Second)
+			runCapped(t, dir, "krmpipe render", "").expect(1, "a.yaml:", `setter "a"`, hostile.limit).within(time.Second)
 		})
 		t.Run(name+"/annotation", func(t *testing.T) {
 			annotated := plainObject + "  annotations:\n    config.kubernetes.io/apply-time-mutation: '[{token: " + hostile.value + "}]'\n"
@@ -108,6 +108,22 @@ func TestLimitsRefuse(t *testing.T) {
 			runCapped(t, dir, "krmpipe render", "").expect(1, "a.yaml:7:", "apply-time-mutation").within(time.Second)
 		})
 	}
+}
+
+// These are each within the limits of a file, and grow only as they are used.
+func TestLimitsOnWhatIsRepeated(t *testing.T) {
+	setters := layout{
+		"Kptfile": kptfileHead + "pipeline:\n  mutators:\n  - image: localhost/krmpipe/apply-setters\n    configMap: {a: '[" + largestBomb() + "]'}\n",
+		"a.yaml":  plainObject + each(100, "x§: [] # kpt-set: ${a}\n"),
+	}
+	runCapped(t, setters.write(t), "krmpipe render", "").expect(1, "a.yaml:", "limit of 2000000 entries").within(time.Second)
+
+	mutation := "[{token: &a " + strings.Repeat("x", 50_000) + ", y: [" + strings.Repeat("*a,", 20_000) + "]}]"
+	annotated := layout{"Kptfile": plainKptfile, "a.yaml": plainObject + "  annotations:\n    config.kubernetes.io/apply-time-mutation: '" + mutation + "'\n"}
+	runCapped(t, annotated.write(t), "krmpipe render", "").expect(1, "a.yaml:7:", "aliases expand past the limit").within(time.Second)
+
+	keys := layout{"kustomization.yaml": plainKustomization, "a.yaml": plainObject + "data:\n" + each(100_000, "  k§: v\n")}
+	runCapped(t, keys.write(t), "krmpipe check", "").expect(1, "a.yaml:", "limit of 50000 keys").within(time.Second)
 }
 
 func TestLimitOnSize(t *testing.T) {

@@ -44,6 +44,9 @@ func run(pass *function.Pass) {
 			WithHint("mark fields in the annotation %s, as in `spec.replicas: ${replicas}`", annotation))
 		return
 	}
+	if !withinLimits(pass, config, fields) {
+		return
+	}
 	// Every value is read before any is written.
 	known := newEvidence(pass.Resources, fields)
 	config.check(pass, fields)

@@ -24,7 +24,7 @@ func (s *splicer) diffEntries(was, n *Node, outer place) {
 	p := place{inFlow: was.Style&yaml.FlowStyle != 0, indent: was.Column - 1, json: outer.json}
 	if p.inFlow && outer.indent < 0 && !outer.inFlow {
 		p.json = s.old(was.Content[0]).Style == yaml.DoubleQuotedStyle
-	} else if !p.inFlow && (was.Anchor != "" || was.Style&yaml.TaggedStyle != 0) {
+	} else if !p.inFlow && was.Content[0].Line != was.Line { // an anchor or a tag may stand above the entries
 		p.indent = s.column(s.body(was))
 	}
 	keep := func(i, j int) {

@@ -1,8 +1,10 @@
 package document
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -119,4 +121,13 @@ func (s *survey) refuse(n *Node, fault finding.Finding) {
 	if s.culprit == nil {
 		s.culprit, s.fault = n, fault
 	}
+}
+
+// CheckValue returns the limit that YAML inside a string breaks, or nil. Other faults do not count.
+func CheckValue(text string) error {
+	_, err := Parse("", []byte(text))
+	if fault, ok := errors.AsType[finding.Finding](err); ok && fault.Rule == OverLimit.ID {
+		return errors.New(strings.Replace(fault.Message, "the file", "it", 1))
+	}
+	return nil
 }

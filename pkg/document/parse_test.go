@@ -1,10 +1,13 @@
 package document
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
 func TestFaultsNameTheirLineAndCause(t *testing.T) {
@@ -62,6 +65,19 @@ func TestParsingInPiecesGivesTheSameTree(t *testing.T) {
 		}
 		if cut := (&File{text: f.text, source: f.source}).parsePieces(); cut != test.cut {
 			t.Errorf("%s: parsed in pieces: %v", name, cut)
+		}
+	}
+}
+
+func TestHintsNameTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: 1\nb:\u00a02\nc: 3\n": "no-break space",
+		"a:\n\tb: 1\n":            "not tabs",
+		"a: 1\n{{- if .x }}\n":    "template",
+	} {
+		_, err := Parse("in.yaml", []byte(text))
+		if fault, _ := errors.AsType[finding.Finding](err); !strings.Contains(fault.Hint, want) {
+			t.Errorf("%q gives %v with the hint %q", text, err, fault.Hint)
 		}
 	}
 }

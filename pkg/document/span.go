@@ -29,11 +29,17 @@ func isBlank(n *Node) bool {
 
 func isBlockCollection(n *Node) bool { return len(n.Content) > 0 && n.Style&yaml.FlowStyle == 0 }
 
+// startsWithKey reports a map with nothing before its first key.
+func startsWithKey(n *Node) bool {
+	return n.Kind == yaml.MappingNode && len(n.Content) > 0 && n.Content[0].Line == n.Line && n.Content[0].Column == n.Column
+}
+
 // afterProperties returns the end of n's anchor and tag, or its start if it has neither.
 func (f *File) afterProperties(n *Node) int {
 	s, end := f.source(), f.start(n)
 	anchor := n.Anchor != ""
-	tag := n.Style&yaml.TaggedStyle != 0 || n.Kind == yaml.ScalarNode && !isBlank(n)
+	// The parser keeps no trace of a bare `!`. One is n's own unless it starts n's first key, or follows a blank value.
+	tag := n.Style&yaml.TaggedStyle != 0 || (!isBlank(n) || !anchor) && !startsWithKey(n)
 	for at := end; ; at = s.skipSpace(end) {
 		switch {
 		case anchor && s.at(at) == '&':

@@ -95,6 +95,7 @@ func TestSplice(t *testing.T) {
 		{"list is emptied", "l: # c\n- a\nk: v\n", set("l", "[]"), "l: [] # c\nk: v\n"},
 		{"flow list", "l: [a, b] # c\n", set("l", "- x\n- b\n- z"), "l: [x, b, z] # c\n"},
 		{"key without a colon is encoded afresh", "k:   v\nm: { a,  b: c }\n", setText("m.a", "x"), "k:   v\nm: {a: x, b: c}\n"},
+		{"bare tag above a map", "!\n  a: b\n", put("", "", "c", "d"), "!\n  a: b\n  c: d\n"},
 		{"key is renamed", "a:  x # c\n", func(_ *testing.T, f *File, root *Node) { f.Set(root.Content[0], NewString("b")) }, "b:  x # c\n"},
 		{"first key of an entry is removed", "- a: 1\n  b: 2\n", func(_ *testing.T, f *File, root *Node) { f.Delete(root.Content[0], "a") }, "- b: 2\n"},
 		{"undone edit changes nothing", "l: [ 'a' ]\n", func(t *testing.T, f *File, root *Node) {

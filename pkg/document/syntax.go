@@ -30,6 +30,8 @@ func (f *File) syntaxError(err error) finding.Finding {
 		fault.Hint = "indent with spaces, not tabs"
 	case bytes.HasPrefix(text, []byte("<<<<<<<")), bytes.HasPrefix(text, []byte("=======")):
 		fault.Hint = "resolve the merge conflict"
+	case bytes.ContainsRune(text, '\u00a0'):
+		fault.Hint = "this line has a no-break space; type a plain one"
 	case bytes.Contains(text, []byte("{{")):
 		fault.Hint = "render this template first, or leave the file out"
 	}

@@ -112,7 +112,11 @@ func surroundingsOf(name string) string {
 
 func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
 	if f.candidates[k] = nil; k.Resource == nil {
-		return nil
+		if len(k.Findings) > 0 {
+			return nil
+		}
+		note := Unverified.New("the kustomization is empty or is not a map, so it is left as it is").WithHint("krmpipe check tells what keeps it from building")
+		return []finding.Finding{note.At(finding.Position{File: k.Path, Line: 1, Column: 1})}
 	}
 	rewrites, rest := migrate.Survey(k.Resource)
 	for _, w := range rewrites {

@@ -12,7 +12,7 @@ func Main(f *Function) {
 }
 
 // ballast counts as heap, but is never touched and so takes no memory.
-var ballast []byte
+var ballast []byte //nolint:unused // its size is its use
 
 // TuneCollector suits the garbage collector to a short run, in which either nearly all that is
 // allocated stays in use, or very little does. Both make frequent collections a waste, so each

@@ -28,9 +28,28 @@ func (g *Graph) growthOf(file *tree.File) (int, error) {
 		if file.Doc == nil {
 			return growthOfText(file.Path, file.Data, 0)
 		}
+		if n := crowdedMap(document.NewList(file.Doc.Roots...)); n != nil {
+			return 0, document.OverLimit.New("this map has more than the limit of %d keys for a kustomize build", maxKeys).
+				At(finding.Position{File: file.Path, Line: n.Line, Column: n.Column})
+		}
 		return growthOfDocuments(file.Path, file.Doc.Roots, len(file.Doc.Source()), 0)
 	}))
 	return measure.(func() (int, error))()
+}
+
+// maxKeys bounds one map of a build. kyaml looks each key up among all, which takes seconds here and minutes soon after.
+const maxKeys = 50_000
+
+func crowdedMap(n *document.Node) *document.Node {
+	if n.Kind == yaml.MappingNode && len(n.Content) > 2*maxKeys {
+		return n
+	}
+	for _, child := range n.Content {
+		if found := crowdedMap(child); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 func growthOfText(name string, text []byte, level int) (int, error) {

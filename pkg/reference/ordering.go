@@ -68,6 +68,12 @@ func DecodeMutations(annotation string) ([]Mutation, error) {
 		SourceRef                     struct{ Kind, APIVersion, Group, Name, Namespace string }
 		SourcePath, TargetPath, Token string
 	}
+	// That decoder counts an alias as one value, however long it is.
+	if strings.Contains(annotation, "*") {
+		if err := document.CheckValue(annotation); err != nil {
+			return nil, fmt.Errorf("cannot be read (%w)", err)
+		}
+	}
 	if err := yaml.Unmarshal([]byte(annotation), &entries); err != nil {
 		return nil, describeMutations(annotation)
 	}
