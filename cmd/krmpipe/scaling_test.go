@@ -78,6 +78,13 @@ func growths() []growth {
 			}
 			return files
 		}, "render --diff", 0},
+		{"kustomizations in a package", 400, func(n int) map[string]string {
+			files := map[string]string{"Kptfile": "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: p}\npipeline: {mutators: [{image: normalize-patches}]}\n"}
+			for i := range n {
+				files[fmt.Sprint(i, "/kustomization.yaml")] = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\ncommonLabels:\n  a: b\n"
+			}
+			return files
+		}, "render --diff", 0},
 		{"overlays", 5, func(n int) map[string]string {
 			files := map[string]string{"base/kustomization.yaml": "resources: [a.yaml]\ncommonLabels: {a: b}\n", "base/a.yaml": each(3, marked)}
 			for i := range n {

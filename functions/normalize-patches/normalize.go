@@ -35,26 +35,45 @@ func run(pass *function.Pass) {
 			WithHint("run krmpipe fix instead"))
 		return
 	}
-	around := surroundings(pass.Resources)
-	for _, r := range around.Users {
+	kustomizations, around := survey(pass.Resources)
+	for _, r := range kustomizations {
 		rewrites, rest := migrate.Survey(r)
 		pass.Findings = append(pass.Findings, rest...)
-		var fields []migrate.Field
+		var safe []migrate.Rewrite
 		for _, w := range rewrites {
 			if f, stays := judge(w, r, around, reportOnly); stays {
 				pass.Report(nil, nil, f)
 			} else {
-				fields = append(fields, w.Field)
+				safe = append(safe, w)
 			}
 		}
-		if len(fields) == 0 {
+		if len(safe) == 0 {
 			continue
 		}
-		if err := r.Rewrite(func(text []byte) ([]byte, error) { return migrate.Apply(text, fields...) }); err != nil {
-			pass.Report(nil, nil, rewrites[0].Declined(err.Error()))
+		if err := r.Rewrite(func(text []byte) ([]byte, error) { return apply(pass, text, safe) }); err != nil {
+			pass.Report(nil, nil, safe[0].Declined(err.Error()))
 		}
 	}
-	pass.Summary = finding.Count(len(around.Users), "kustomization") + " checked"
+	pass.Summary = finding.Count(len(kustomizations), "kustomization") + " checked"
+}
+
+// apply makes the rewrites that the text allows, and reports the others.
+func apply(pass *function.Pass, text []byte, rewrites []migrate.Rewrite) ([]byte, error) {
+	var all, possible []migrate.Field
+	for _, w := range rewrites {
+		all = append(all, w.Field)
+	}
+	if rewritten, err := migrate.Apply(text, all...); err == nil {
+		return rewritten, nil
+	}
+	for _, w := range rewrites {
+		if _, err := migrate.Apply(text, w.Field); err != nil {
+			pass.Report(nil, nil, w.Declined(err.Error()))
+		} else {
+			possible = append(possible, w.Field)
+		}
+	}
+	return migrate.Apply(text, possible...)
 }
 
 // judge returns the finding for a field that is to stay.
@@ -68,44 +87,43 @@ func judge(w migrate.Rewrite, r *document.Resource, around migrate.Surroundings,
 	if doubt := w.Doubt(around); doubt != "" {
 		return w.Declined(doubt).WithHint("run krmpipe fix, which compares the builds"), true
 	}
-	text, err := r.Text()
-	if w.Field == migrate.StrategicMerge && mayEndInHiddenEntries(r, text) {
+	if w.Field == migrate.StrategicMerge && mayEndInHiddenEntries(r) {
 		return w.Declined("kpt holds back the comments at the end of a file, where this scaffold may have more entries").
 			WithHint("run krmpipe fix, which sees the whole file"), true
-	}
-	if err == nil {
-		_, err = migrate.Apply(text, w.Field)
-	}
-	if err != nil {
-		return w.Declined(err.Error()), true
 	}
 	return finding.Finding{}, false
 }
 
+// commentedEntry matches a commented-out entry or a scaffold marker.
+var commentedEntry = regexp.MustCompile(`(?m)^ *# ?[-+]`)
+
 // mayEndInHiddenEntries reports a scaffold, sent by kpt, whose last key is patchesStrategicMerge.
 // A commented-out entry that stayed bare under a renamed key would fail once it is enabled.
-func mayEndInHiddenEntries(r *document.Resource, text []byte) bool {
+func mayEndInHiddenEntries(r *document.Resource) bool {
+	if r.Annotation(function.IDAnnotation) == nil {
+		return false
+	}
 	key, list := document.EntryFold(r.Root, string(migrate.StrategicMerge))
 	for other := range document.Fields(r.Root) {
 		if other.Line > key.Line && other.Value != "metadata" {
 			return false
 		}
 	}
-	isScaffold := len(list.Content) == 0 || regexp.MustCompile(`(?m)^ *# ?[-+]`).Match(text)
-	return isScaffold && r.Annotation(function.IDAnnotation) != nil
+	text, err := r.Text()
+	return len(list.Content) == 0 || err == nil && commentedEntry.Match(text)
 }
 
-// surroundings takes every kustomization for a user of every other, which errs on the safe side.
-func surroundings(resources []*document.Resource) migrate.Surroundings {
+// survey takes every kustomization for a user of every other, which errs on the safe side.
+func survey(resources []*document.Resource) (kustomizations []*document.Resource, around migrate.Surroundings) {
 	files := map[string][]*document.Node{}
-	around := migrate.Surroundings{
+	around = migrate.Surroundings{
 		Documents:      func(file string) []*document.Node { return files[file] },
 		Kustomizations: map[string]*document.Resource{},
 	}
 	for _, r := range resources {
 		if files[r.Path] = append(files[r.Path], r.Root); r.IsKustomization() {
-			around.Kustomizations[path.Dir(r.Path)], around.Users = r, append(around.Users, r)
+			around.Kustomizations[path.Dir(r.Path)], kustomizations = r, append(kustomizations, r)
 		}
 	}
-	return around
+	return kustomizations, around.UsedBy(kustomizations)
 }

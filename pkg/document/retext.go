@@ -1,6 +1,9 @@
 package document
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // Some rewrites are about comments as much as data, and are best made on text. This file lets
 // them be, under the splicer's guarantee.
@@ -22,11 +25,12 @@ func (f *File) BytesAs(text string) ([]byte, error) {
 // own. Nodes of the resource that were read before are stale afterwards.
 func (r *Resource) Rewrite(change func(text []byte) ([]byte, error)) error {
 	f := r.File
-	text, err := r.Text()
-	if err == nil {
-		text, err = change(text)
-	}
+	before, err := r.Text()
 	if err != nil {
+		return err
+	}
+	text, err := change(before)
+	if err != nil || bytes.Equal(text, before) {
 		return err
 	}
 	parsed, err := Parse(f.Name, text)

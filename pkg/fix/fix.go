@@ -120,7 +120,7 @@ func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
 	}
 	rewrites, rest := migrate.Survey(k.Resource)
 	for _, w := range rewrites {
-		c := &candidate{Rewrite: w, file: k, declined: w.Obstacle(f.surroundings(nil))}
+		c := &candidate{Rewrite: w, file: k, declined: w.Obstacle(f.surroundings())}
 		if _, err := migrate.Apply(k.Data, w.Field); err != nil {
 			c.declined = err.Error()
 		}
@@ -129,19 +129,20 @@ func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
 	return rest
 }
 
-func (f *fixer) surroundings(users []*kustomize.Kustomization) migrate.Surroundings {
+func (f *fixer) surroundings(users ...*kustomize.Kustomization) migrate.Surroundings {
 	around := migrate.Surroundings{Kustomizations: f.byDir, Documents: func(name string) []*document.Node {
 		if file := f.graph.Read(name); file.Doc != nil {
 			return append([]*document.Node{}, file.Doc.Roots...)
 		}
 		return nil
 	}}
+	var readable []*document.Resource
 	for _, user := range users {
 		if user.Resource != nil {
-			around.Users = append(around.Users, user.Resource)
+			readable = append(readable, user.Resource)
 		}
 	}
-	return around
+	return around.UsedBy(readable)
 }
 
 // text returns a file with the rewrites that pass the filter, or nil if none does.

@@ -193,7 +193,7 @@ func (f *fixer) inspect(builds map[*kustomize.Kustomization]*build) {
 			if gap == "" || c.declined != "" || c.Neutral && !blocked {
 				continue
 			}
-			if doubt := c.Doubt(f.surroundings(users)); doubt != "" {
+			if doubt := c.Doubt(f.surroundings(users...)); doubt != "" {
 				c.declined = doubt + ", and " + gap
 			}
 			c.unverified = gap

@@ -16,8 +16,27 @@ type Surroundings struct {
 	Documents func(file string) []*document.Node
 	// Kustomizations holds those that can be seen, by folder.
 	Kustomizations map[string]*document.Resource
-	// Users holds those that build on this one, as far as they are known.
-	Users []*document.Resource
+
+	users users
+}
+
+// users is what the kustomizations that build on one mean for its rewrites.
+type users struct {
+	nameTransformers bool
+	// labelsDoubt is what [Surroundings.doubtLabels] finds from them.
+	labelsDoubt string
+}
+
+// UsedBy returns the surroundings of any kustomization on which these build.
+func (around Surroundings) UsedBy(all []*document.Resource) Surroundings {
+	around.users = users{slices.ContainsFunc(all, namesTransformers), around.doubtLabels(all...)}
+	return around
+}
+
+func namesTransformers(r *document.Resource) bool {
+	return slices.ContainsFunc(document.Items(document.GetFold(r.Root, "buildMetadata")), func(option *document.Node) bool {
+		return document.Text(option) == "transformerAnnotations"
+	})
 }
 
 // Obstacle returns why no form of the rewrite can work, or "".
@@ -43,12 +62,8 @@ func (w Rewrite) Doubt(around Surroundings) string {
 	if value == nil || len(value.Content) == 0 {
 		return ""
 	}
-	for _, r := range append([]*document.Resource{w.resource}, around.Users...) {
-		for _, option := range document.Items(document.GetFold(r.Root, "buildMetadata")) {
-			if document.Text(option) == "transformerAnnotations" {
-				return "with transformerAnnotations the build names the transformers that ran"
-			}
-		}
+	if around.users.nameTransformers || namesTransformers(w.resource) {
+		return "with transformerAnnotations the build names the transformers that ran"
 	}
 	switch w.Field {
 	case StrategicMerge:
@@ -59,7 +74,11 @@ func (w Rewrite) Doubt(around Surroundings) string {
 		}
 		return ""
 	case CommonLabels:
-		return w.doubtLabels(around)
+		if doubt := around.doubtLabels(w.resource); doubt != "" || w.resource.Kind() != "Component" {
+			return doubt
+		}
+		// A component runs under the configurations of those that use it.
+		return around.users.labelsDoubt
 	}
 	return "under patches a JSON patch runs earlier, and makes its target a candidate for name references"
 }
@@ -109,13 +128,10 @@ func (w Rewrite) doubtPatch(entry *document.Node, around Surroundings) string {
 	return ""
 }
 
-// doubtLabels looks for field specs under `labels` in any configuration that reaches this
-// kustomization, which commonLabels does not follow.
-func (w Rewrite) doubtLabels(around Surroundings) string {
-	queue := []*document.Resource{w.resource}
-	if w.resource.Kind() == "Component" {
-		queue = append(queue, around.Users...)
-	}
+// doubtLabels looks for field specs under `labels` in any configuration that reaches these
+// kustomizations, which commonLabels does not follow.
+func (around Surroundings) doubtLabels(from ...*document.Resource) string {
+	queue := slices.Clone(from)
 	seen := map[*document.Resource]bool{}
 	for i := 0; i < len(queue); i++ {
 		for _, use := range kustomization.Uses(queue[i].Root) {

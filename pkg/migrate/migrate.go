@@ -156,10 +156,11 @@ func Ambiguities(r *document.Resource) []finding.Finding {
 
 // Apply returns the text of a kustomization with the fields rewritten. The error says why it cannot be.
 func Apply(data []byte, fields ...Field) ([]byte, error) {
-	before, err := parseText(data)
+	k, err := parseText(data)
 	if err != nil {
 		return nil, err
 	}
+	comments := len(k.comments())
 	for _, recipe := range recipes {
 		if !slices.Contains(fields, recipe.field) {
 			continue
@@ -173,20 +174,18 @@ func Apply(data []byte, fields ...Field) ([]byte, error) {
 			passes = append(passes, func(k *text, _ string) ([]byte, error) { return keyCommentedEntries(k, recipe.successor) })
 		}
 		for _, do := range passes {
-			k, err := parseText(data)
-			if err == nil {
-				data, err = do(k, string(recipe.field))
+			if data, err = do(k, string(recipe.field)); err == nil && !k.untouched() {
+				k, err = parseText(data)
 			}
 			if err != nil {
 				return nil, err
 			}
 		}
 	}
-	after, err := parseText(data)
-	if err == nil && len(after.comments()) < len(before.comments()) {
-		err = errors.New("a comment would be lost")
+	if len(k.comments()) < comments {
+		return nil, errors.New("a comment would be lost")
 	}
-	return data, err
+	return data, nil
 }
 
 func generators(root *document.Node) []*document.Node {

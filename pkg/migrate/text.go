@@ -62,11 +62,20 @@ func walk(n *document.Node, visit func(*document.Node)) {
 
 // result returns the edited lines if they say what the edited nodes do.
 func (k *text) result() ([]byte, error) {
+	if k.untouched() {
+		return k.input, nil
+	}
+	return k.BytesAs(k.joined())
+}
+
+func (k *text) untouched() bool { return !k.Edited() && k.joined() == string(k.Source()) }
+
+func (k *text) joined() string {
 	out := strings.Join(k.lines, "")
 	if source := k.Source(); source[len(source)-1] != '\n' {
-		out = strings.TrimSuffix(out, k.newline)
+		return strings.TrimSuffix(out, k.newline)
 	}
-	return k.BytesAs(out)
+	return out
 }
 
 // spliced returns the text of the edited nodes, whatever the lines say.
