@@ -78,7 +78,7 @@ func growths() []growth {
 			}
 			return files
 		}, "render --diff", 0},
-		{"kustomizations in a package", 400, func(n int) map[string]string {
+		{"kustomizations in a package", 100, func(n int) map[string]string {
 			files := map[string]string{"Kptfile": "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: p}\npipeline: {mutators: [{image: normalize-patches}]}\n"}
 			for i := range n {
 				files[fmt.Sprint(i, "/kustomization.yaml")] = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\ncommonLabels:\n  a: b\n"

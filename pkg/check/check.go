@@ -55,6 +55,18 @@ type unit struct {
 	resources []*document.Resource
 	// targets holds, for each patch target and images entry that the unit could judge, whether it matched.
 	targets map[*target]bool
+	// objects names the resources once the check is over.
+	objects []finding.Resource
+}
+
+// run checks the unit and lets go of its resources, so that memory holds few builds at a time.
+func (u *unit) run(ctx context.Context) error {
+	err := u.check(ctx, u)
+	for _, r := range u.resources {
+		u.objects = append(u.objects, finding.Resource{Kind: r.Kind(), Name: r.Name()})
+	}
+	u.resources = nil
+	return err
 }
 
 type checker struct {
@@ -77,7 +89,7 @@ func Run(ctx context.Context, paths []string, options Options) (*Result, error) 
 	errs := make([]error, len(c.units))
 	tree.Each(indexes(len(c.units)), func(i int) {
 		if errs[i] = context.Cause(ctx); errs[i] == nil {
-			errs[i] = c.units[i].check(ctx, c.units[i])
+			errs[i] = c.units[i].run(ctx)
 		}
 	})
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
@@ -128,8 +140,8 @@ func (c *checker) collect() []finding.Finding {
 func (c *checker) everyObject() map[finding.Resource]bool {
 	present := map[finding.Resource]bool{}
 	for _, u := range c.units {
-		for _, r := range u.resources {
-			present[finding.Resource{Kind: r.Kind(), Name: r.Name()}] = true
+		for _, object := range u.objects {
+			present[object] = true
 		}
 	}
 	return present

@@ -30,7 +30,6 @@ func scenarios() []scenario {
 	)
 	var (
 		all    = []int{20, 1_000, 10_000, 100_000}
-		most   = []int{20, 1_000, 10_000}
 		middle = []int{1_000, 10_000}
 		upper  = []int{1_000, 10_000, 100_000}
 		least  = []int{20}
@@ -47,8 +46,8 @@ func scenarios() []scenario {
 		{"render", small + programs, smallFiles, all, execContenders(onePackage, 10_000)},
 		{"render-containers", small + pipeline + " kpt runs the catalog's images, whose memory is not counted.", smallFiles, least, containerContenders(onePackage)},
 		{"check-plain", small, smallFiles, all, checkContenders(plainFiles)},
-		{"check-kustomizations", apps + builds, modern().applications, most, buildContenders()},
-		{"fix", apps + edits, deprecated().applications, most, fixContenders()},
+		{"check-kustomizations", apps + builds, modern().applications, all, buildContenders()},
+		{"fix", apps + edits, deprecated().applications, all, fixContenders()},
 
 		{"render-huge-file", huge + programs, oneFile, upper, execContenders(onePackage, 1_000)},
 		{"check-huge-file", huge, oneFile, upper, checkContenders(plainFiles)},
