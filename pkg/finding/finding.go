@@ -108,7 +108,7 @@ func (f Finding) Propose(value string) Finding {
 func (f Finding) Error() string {
 	text := fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule)
 	if f.File != "" {
-		text = f.Position.String() + ": " + text
+		text = fmt.Sprintf("%s: %s", f.Position, text)
 	}
 	return Printable(text)
 }

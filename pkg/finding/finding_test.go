@@ -5,7 +5,7 @@ import "testing"
 func TestNearest(t *testing.T) {
 	known := []string{"namespace", "name", "member", "service-account-name", "id"}
 	for word, want := range map[string]string{
-		"namspace": "namespace", "nmae": "name", "membr": "member", "NAME": "name", "ID": "id",
+		"namspace": "namespace", "anme": "name", "membr": "member", "NAME": "name", "ID": "id",
 		"servie-account-name": "service-account-name", "ip": "", "region": "", "name": "",
 	} {
 		if got := Nearest(word, known); got != want {
