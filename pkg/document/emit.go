@@ -20,6 +20,8 @@ type emitter struct {
 	strings.Builder
 	layout
 	json bool
+	// onlyJSON reports whether the whole text is JSON, and must stay so. It is set if json is.
+	onlyJSON func() bool
 	// quoteAll rules out block scalars, whose end depends on the lines after them.
 	quoteAll bool
 	// open reports that the text ends in a block scalar.
@@ -184,10 +186,11 @@ func properties(n *Node) string {
 
 func (e *emitter) key(n *Node) string {
 	switch {
-	case e.json:
-		return doubleQuoted(n.Value)
 	case n.Kind == yaml.AliasNode:
 		return e.inline(n, false) + " "
+	// Where the text only looks like JSON, quotes would change a key such as 010.
+	case e.json && (TypeOf(n) == String || e.onlyJSON()):
+		return doubleQuoted(n.Value)
 	}
 	return e.inline(n, false)
 }
@@ -221,6 +224,6 @@ func (e *emitter) flowEntries(kind yaml.Kind, content []*Node, separator string)
 
 // EncodeJSON returns n on one line of JSON.
 func EncodeJSON(n *Node) []byte {
-	e := emitter{json: true}
+	e := emitter{json: true, onlyJSON: func() bool { return true }}
 	return []byte(e.inline(Copy(n), true))
 }

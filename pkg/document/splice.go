@@ -3,9 +3,11 @@ package document
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -21,6 +23,7 @@ func (f *File) Bytes() (data []byte, changed bool, err error) {
 		f.expandOrphans()
 	}
 	s := splicer{File: f, source: f.source(), afresh: map[*Node]bool{}}
+	s.onlyJSON = sync.OnceValue(func() bool { return json.Valid(f.text) })
 	for {
 		s.patches, s.doubts = nil, nil
 		for _, root := range f.Roots {
@@ -64,6 +67,7 @@ type splicer struct {
 	doubts   [][]*Node
 	quoteAll bool
 	afresh   map[*Node]bool
+	onlyJSON func() bool
 }
 
 // place describes where a node stands.
@@ -147,7 +151,7 @@ func (s *splicer) emitter(p place) *emitter {
 	if s.layout.mapIndent == 0 {
 		s.layout = s.layoutOf(s.root)
 	}
-	return &emitter{layout: s.layout, json: p.json, quoteAll: s.quoteAll}
+	return &emitter{layout: s.layout, json: p.json, onlyJSON: s.onlyJSON, quoteAll: s.quoteAll}
 }
 
 // layoutOf takes the indentation from the first map and the first list that stand under a key.

@@ -113,3 +113,15 @@ func TestSplice(t *testing.T) {
 		})
 	}
 }
+
+func TestJSONStaysJSONWithANumberAsKey(t *testing.T) {
+	f, err := Parse("a.json", []byte(`{"ports": {"a": "b"}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	value, _ := ParseValue("{80: http}")
+	f.Set(Get(f.Roots[0], "ports"), value)
+	if got, _, err := f.Bytes(); err != nil || string(got) != `{"ports": {"80": "http"}}` {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
