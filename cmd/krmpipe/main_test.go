@@ -21,6 +21,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with cmp")
 
 func TestMain(m *testing.M) {
+	// Under the race detector, each child process would sleep for a second at its exit.
+	_ = os.Setenv("GORACE", os.Getenv("GORACE")+" atexit_sleep_ms=0")
 	testscript.Main(m, map[string]func(){"krmpipe": main, "reformat": reformat})
 }
 

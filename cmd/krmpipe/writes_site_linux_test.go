@@ -144,7 +144,6 @@ func (s *site) command(dir string, args ...string) (*exec.Cmd, func() string) {
 	cmd := exec.Command("/proc/self/exe")
 	cmd.Args = slices.Concat([]string{"krmpipe"}, s.args, args)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.path(dir), log, log
-	cmd.Env = append(cmd.Environ(), "GORACE=atexit_sleep_ms=0")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.user}
 	return cmd, func() string {
 		data, _ := os.ReadFile(log.Name())

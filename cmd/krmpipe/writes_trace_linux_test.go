@@ -41,7 +41,7 @@ func (s *site) trace(wire tripwire) ending {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	cmd, log := s.command(".")
-	cmd.Env = append(cmd.Env, "GOMAXPROCS=1") // files are then written in order
+	cmd.Env = append(cmd.Environ(), "GOMAXPROCS=1") // files are then written in order
 	// With a group of its own, its threads can be waited for apart from the children of other tests.
 	cmd.SysProcAttr.Ptrace, cmd.SysProcAttr.Setpgid = true, true
 	if err := cmd.Start(); errors.Is(err, syscall.EPERM) {
