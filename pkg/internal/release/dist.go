@@ -13,12 +13,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/krmpipe/krmpipe/pkg/image"
 	"github.com/krmpipe/krmpipe/pkg/version"
 )
 
@@ -61,17 +59,9 @@ func distCommand() *cobra.Command {
 
 // buildArchives returns each archive by its file name. It writes none, so that a failure leaves the old set whole.
 func buildArchives(cmd *cobra.Command, platforms []string, tag string) (map[string][]byte, error) {
-	created, err := sourceDate()
+	created, compiled, err := compileRelease(cmd, platforms, archivePlatforms(), tag)
 	if err != nil {
 		return nil, err
-	}
-	if err := image.CheckVersion(tag); err != nil {
-		return nil, err
-	}
-	for _, p := range platforms {
-		if !slices.Contains(archivePlatforms(), p) {
-			return nil, fmt.Errorf("platform %q is not one of %s", p, strings.Join(archivePlatforms(), ", "))
-		}
 	}
 	var texts []member
 	for _, name := range []string{"LICENSE", "README.md"} {
@@ -82,22 +72,16 @@ func buildArchives(cmd *cobra.Command, platforms []string, tag string) (map[stri
 		texts = append(texts, member{name, 0o644, data})
 	}
 	archives := map[string][]byte{}
-	for _, p := range platforms {
-		fmt.Fprintln(cmd.ErrOrStderr(), "compiling for", p)
-		system, arch, _ := strings.Cut(p, "/")
-		binaries, err := compile(cmd.Context(), platform{system, arch}, tag, programs())
-		if err != nil {
-			return nil, err
-		}
+	for target, binaries := range compiled {
 		pack, extension, suffix := packTar, ".tar.gz", ""
-		if system == "windows" {
+		if target.os == "windows" {
 			pack, extension, suffix = packZip, ".zip", ".exe"
 		}
 		members := slices.Clone(texts)
 		for _, name := range slices.Sorted(maps.Keys(binaries)) {
 			members = append(members, member{name + suffix, 0o755, binaries[name]})
 		}
-		name := fmt.Sprintf("krmpipe_%s_%s_%s%s", tag, system, arch, extension)
+		name := fmt.Sprintf("krmpipe_%s_%s_%s%s", tag, target.os, target.arch, extension)
 		if archives[name], err = pack(members, created); err != nil {
 			return nil, fmt.Errorf("pack %s: %w", name, err)
 		}

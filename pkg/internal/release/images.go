@@ -55,32 +55,15 @@ func imagesCommand() *cobra.Command {
 
 // buildImages builds all before any is written, so that a failure leaves the old set whole.
 func buildImages(cmd *cobra.Command, platforms []string, tag string) ([]*image.Image, error) {
-	created, err := sourceDate()
+	created, compiled, err := compileRelease(cmd, platforms, imagePlatforms(), tag)
 	if err != nil {
 		return nil, err
 	}
-	if err := image.CheckVersion(tag); err != nil {
-		return nil, err
-	}
-	for _, p := range platforms {
-		if !slices.Contains(imagePlatforms(), p) {
-			return nil, fmt.Errorf("platform %q is not %s", p, strings.Join(imagePlatforms(), " or "))
-		}
-	}
-	all := programs()
-	compiled := map[string]map[string][]byte{}
-	for _, p := range platforms {
-		fmt.Fprintln(cmd.ErrOrStderr(), "compiling for", p)
-		system, arch, _ := strings.Cut(p, "/")
-		if compiled[arch], err = compile(cmd.Context(), platform{system, arch}, tag, all); err != nil {
-			return nil, err
-		}
-	}
 	var images []*image.Image
-	for _, p := range all {
+	for _, p := range programs() {
 		spec := image.Spec{Name: p.name, Description: p.description, Version: tag, Created: created, MaxSize: p.maxSize, Binaries: map[string][]byte{}}
-		for arch, binaries := range compiled {
-			spec.Binaries[arch] = binaries[p.name]
+		for target, binaries := range compiled {
+			spec.Binaries[target.arch] = binaries[p.name]
 		}
 		img, err := image.Build(spec)
 		if err != nil {

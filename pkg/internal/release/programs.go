@@ -6,11 +6,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/krmpipe/krmpipe/functions"
+	"github.com/krmpipe/krmpipe/pkg/image"
 )
 
 const module = "github.com/krmpipe/krmpipe"
@@ -50,6 +54,36 @@ func firstSentence(readme string) string {
 type platform struct{ os, arch string }
 
 func (p platform) String() string { return p.os + "/" + p.arch }
+
+// compileRelease checks the settings of a release, and returns its date and each platform's executables.
+func compileRelease(cmd *cobra.Command, platforms, supported []string, version string) (time.Time, map[platform]map[string][]byte, error) {
+	created, err := sourceDate()
+	if err == nil {
+		err = image.CheckVersion(version)
+	}
+	if err != nil {
+		return created, nil, err
+	}
+	choices := strings.Join(supported, " or ")
+	if len(supported) > 2 {
+		choices = "one of " + strings.Join(supported, ", ")
+	}
+	for _, p := range platforms {
+		if !slices.Contains(supported, p) {
+			return created, nil, fmt.Errorf("platform %q is not %s", p, choices)
+		}
+	}
+	compiled := map[platform]map[string][]byte{}
+	for _, p := range platforms {
+		fmt.Fprintln(cmd.ErrOrStderr(), "compiling for", p)
+		system, arch, _ := strings.Cut(p, "/")
+		target := platform{system, arch}
+		if compiled[target], err = compile(cmd.Context(), target, version, programs()); err != nil {
+			return created, nil, err
+		}
+	}
+	return created, compiled, nil
+}
 
 // compile returns a static executable of each program, by name. The same source and Go version
 // give the same bytes in any folder.
