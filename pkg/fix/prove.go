@@ -188,12 +188,16 @@ func (f *fixer) inspect(builds map[*kustomize.Kustomization]*build) {
 		} else if gap == "" && !vouched {
 			gap = fmt.Sprintf("%s does not build: %s", k.Dir, kustomize.Cause(err))
 		}
+		if gap == "" {
+			continue
+		}
+		around := f.surroundings(users...)
 		for _, c := range candidates {
 			// A neutral rewrite needs no word where the build is merely broken.
-			if gap == "" || c.declined != "" || c.Neutral && !blocked {
+			if c.declined != "" || c.Neutral && !blocked {
 				continue
 			}
-			if doubt := c.Doubt(f.surroundings(users...)); doubt != "" {
+			if doubt := c.Doubt(around); doubt != "" {
 				c.declined = doubt + ", and " + gap
 			}
 			c.unverified = gap
