@@ -1,12 +1,12 @@
 LINT_VERSION := v2.15.0
 # The version is part of the path, so that raising it installs the new one.
 LINT_DIR := bin/golangci-lint-$(LINT_VERSION)
-# Empty, these mean the version in pkg/version, and every platform that the target supports.
+# Empty, these mean the version in internal/version, and every platform that the target supports.
 VERSION :=
 PLATFORMS :=
-BUILD_FLAGS := -trimpath -ldflags='-s -w$(if $(VERSION), -X github.com/krmpipe/krmpipe/pkg/version.Version=$(VERSION))'
+BUILD_FLAGS := -trimpath -ldflags='-s -w$(if $(VERSION), -X github.com/krmpipe/krmpipe/internal/version.Version=$(VERSION))'
 # Built as the programs are, so that it shares their compiled packages.
-RELEASE := CGO_ENABLED=0 go run -trimpath ./pkg/internal/release
+RELEASE := CGO_ENABLED=0 go run -trimpath ./internal/tools/release
 
 .DEFAULT_GOAL := help
 .PHONY: help build install dist images load push demo test e2e lint bench
@@ -40,14 +40,14 @@ test: ## Run the tests
 	go test ./...
 
 e2e: build ## Test against real programs; needs etcd, kube-apiserver, kubectl, podman and runc on PATH
-	go test -tags e2e -count=1 -timeout=30m -v ./pkg/internal/e2e
+	go test -tags e2e -count=1 -timeout=30m -v ./internal/tools/e2e
 
 lint: $(LINT_DIR)/golangci-lint ## Run go vet and golangci-lint
 	go vet -tags e2e ./...
 	$(LINT_DIR)/golangci-lint run
 
 bench: build ## Compare time and memory with kpt and its catalog; BENCH=-h lists the flags
-	go run ./pkg/internal/bench $(BENCH)
+	go run ./internal/tools/bench $(BENCH)
 
 $(LINT_DIR)/golangci-lint:
 	CGO_ENABLED=0 GOBIN="$(CURDIR)/$(LINT_DIR)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

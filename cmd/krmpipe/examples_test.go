@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/krmpipe/krmpipe/functions"
-	"github.com/krmpipe/krmpipe/pkg/cli"
-	"github.com/krmpipe/krmpipe/pkg/tree"
+	"github.com/krmpipe/krmpipe/internal/cli"
+	"github.com/krmpipe/krmpipe/internal/tree"
 )
 
 func TestRepositoryIsRendered(t *testing.T) {

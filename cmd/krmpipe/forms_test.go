@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/krmpipe/krmpipe/functions"
-	"github.com/krmpipe/krmpipe/pkg/cli"
+	"github.com/krmpipe/krmpipe/internal/cli"
 )
 
 const formsKptfile = `apiVersion: kpt.dev/v1

@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"github.com/krmpipe/krmpipe/functions"
-	"github.com/krmpipe/krmpipe/pkg/cli"
+	"github.com/krmpipe/krmpipe/internal/cli"
+	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/pkg/function"
-	"github.com/krmpipe/krmpipe/pkg/kustomize"
 )
 
 func main() {

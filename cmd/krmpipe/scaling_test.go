@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/krmpipe/krmpipe/functions"
-	"github.com/krmpipe/krmpipe/pkg/cli"
+	"github.com/krmpipe/krmpipe/internal/cli"
 )
 
 // A growth is a tree that grows in one respect.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/krmpipe/krmpipe/pkg/stage"
+	"github.com/krmpipe/krmpipe/internal/stage"
 )
 
 // killHalfway leaves the first file new and the others old.

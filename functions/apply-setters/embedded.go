@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/function"
-	"github.com/krmpipe/krmpipe/pkg/marker"
 )
 
 // embedded is a file inside a string, such as a ConfigMap holds, that has markers of its own.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/marker"
 )
 
 // A field is a value with a marker.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/krmpipe/krmpipe/internal/explain/manual"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/function/functiontest"
-	"github.com/krmpipe/krmpipe/pkg/manual"
 )
 
 func TestCases(t *testing.T) { functiontest.Cases(t, Function) }

@@ -6,10 +6,10 @@ import (
 	"path"
 	"regexp"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/migrate"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
-	"github.com/krmpipe/krmpipe/pkg/migrate"
 )
 
 //go:embed README.md

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/function"
-	"github.com/krmpipe/krmpipe/pkg/marker"
 	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/kustomization"
 )
 
 // A Function reads documents, may edit them, and reports findings.

@@ -12,7 +12,7 @@ import (
 )
 
 // fromKustomize returns a ResourceList that real kustomize sent, with data as its settings.
-// TestKustomizeSendsTheFixture in pkg/internal/e2e captures it.
+// TestKustomizeSendsTheFixture in internal/tools/e2e captures it.
 func fromKustomize(t *testing.T, data string) string {
 	t.Helper()
 	text, err := os.ReadFile("testdata/from-kustomize.yaml")

@@ -1,9 +1,9 @@
 package function
 
 import (
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
-	"github.com/krmpipe/krmpipe/pkg/kustomization"
 )
 
 // The rules that every function applies.

@@ -3,8 +3,8 @@ package reference
 import (
 	"path"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
-	"github.com/krmpipe/krmpipe/pkg/kustomization"
 )
 
 // Variants reports whether two objects may share an identity because they are never applied together, as

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/krmpipe/krmpipe/internal/report"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// reporting holds the flags that say where findings go.
+type reporting struct {
+	requested []string
+	outputs   []output
+	// failOn is the least severity that fails the command. Empty means error.
+	failOn finding.Severity
+	// terminal is where the report without a file goes.
+	terminal io.Writer
+}
+
+// An output is a format and its file, which is "" for the terminal.
+type output struct {
+	report.Format
+	file string
+}
+
+func formatNames() []string {
+	var names []string
+	for _, format := range report.Formats() {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+func (r *reporting) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&r.requested, "format", nil,
+		"report as `FORMAT[=FILE]`: "+strings.Join(formatNames(), ", ")+"; may be repeated (default text)")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// prepare checks the flags before any work is done. If stdout carries something else, the report goes to stderr.
+func (r *reporting) prepare(a *app, stdoutTaken bool) error {
+	if r.terminal = a.stdout; stdoutTaken {
+		r.terminal = a.stderr
+	}
+	onTerminal := 0
+	for _, request := range r.requested {
+		name, file, _ := strings.Cut(request, "=")
+		i := slices.Index(formatNames(), name)
+		if i < 0 {
+			return fmt.Errorf("there is no format %q; %s", name, finding.Suggest(name, formatNames()))
+		}
+		if file == "-" {
+			file = ""
+		} else if file != "" {
+			file = filepath.Clean(file)
+			if slices.ContainsFunc(r.outputs, func(other output) bool { return other.file == file }) {
+				return fmt.Errorf("two reports would be written to %q; give each its own file", file)
+			}
+		}
+		if r.outputs = append(r.outputs, output{report.Formats()[i], file}); file == "" {
+			onTerminal++
+		}
+	}
+	if onTerminal > 1 {
+		return errors.New("only one format can go to the terminal; give the others as FORMAT=FILE")
+	} else if onTerminal == 0 {
+		r.outputs = append(r.outputs, output{Format: report.Formats()[0]})
+	}
+	return nil
+}
+
+// finish writes the reports, and sets the exit status.
+func (r *reporting) finish(a *app, findings []finding.Finding) error {
+	rep := report.Report{Findings: finding.Sorted(findings), Rules: a.rules().Rules(), FailOn: r.failOn}
+	if slices.ContainsFunc(rep.Findings, rep.Fails) {
+		a.status = statusFindings
+	}
+	var errs []error
+	for _, out := range r.outputs {
+		if rep.Colour = out.file == "" && takesColour(r.terminal); out.file == "" {
+			errs = append(errs, out.Write(rep, r.terminal))
+			continue
+		}
+		var data bytes.Buffer
+		errs = append(errs, out.Write(rep, &data), writeFile(out.file, data.Bytes()))
+	}
+	return errors.Join(errs...)
+}
+
+func takesColour(w io.Writer) bool {
+	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func writeFile(name string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(name, data, 0o666)
+}

@@ -1,0 +1,186 @@
+// Package fix modernises the kustomizations of a tree, and proves each build unchanged.
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/krmpipe/krmpipe/internal/kustomize"
+	"github.com/krmpipe/krmpipe/internal/kustomize/migrate"
+	"github.com/krmpipe/krmpipe/internal/stage"
+	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// Unverified marks a rewrite that was made on inspection alone.
+var Unverified = finding.Rule{ID: "rewrite-unverified", Severity: finding.Warning, Summary: "A field was rewritten on inspection, as not every build could be compared."}
+
+// Result is a fix, still in memory.
+type Result struct {
+	Changes  []stage.Change
+	Findings []finding.Finding
+	// Found counts the kustomizations, and Rewritten their fields that change.
+	Found, Rewritten int
+}
+
+// A candidate is one rewrite of one file.
+type candidate struct {
+	migrate.Rewrite
+	file *kustomize.Kustomization
+	// declined is the reason why it is not made, once there is one.
+	declined string
+	// unverified is the reason why it rests on inspection, if it does.
+	unverified string
+}
+
+type fixer struct {
+	graph      kustomize.Graph
+	candidates map[*kustomize.Kustomization][]*candidate
+	byDir      map[string]*document.Resource
+}
+
+// Run works out the fix of every kustomization at or below the paths. Overlays that use them
+// are looked for in all of the repository, and built, but not changed.
+func Run(ctx context.Context, paths []string) (*Result, error) {
+	f := &fixer{candidates: map[*kustomize.Kustomization][]*candidate{}, byDir: map[string]*document.Resource{}}
+	names, faults, err := kustomizationsIn(paths)
+	if err != nil {
+		return nil, err
+	}
+	files := f.graph.Add(names)
+	for _, each := range paths {
+		if root := surroundingsOf(each); root != "" {
+			others, _, _ := kustomizationsIn([]string{root})
+			f.graph.Add(others)
+		}
+	}
+	for _, k := range f.graph.All {
+		f.byDir[k.Dir] = k.Resource
+	}
+	result := &Result{Findings: faults}
+	for _, k := range files {
+		if _, seen := f.candidates[k]; !seen {
+			result.Found++
+			result.Findings = slices.Concat(result.Findings, k.Findings, f.survey(k))
+		}
+	}
+	if err := f.prove(ctx); err != nil {
+		return nil, err
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(f.candidates), byPath) {
+		if err := f.conclude(k, result); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+func kustomizationsIn(paths []string) (names []string, faults []finding.Finding, err error) {
+	for _, each := range paths {
+		files, found, err := tree.List(each)
+		if err != nil {
+			return nil, nil, err
+		}
+		faults = append(faults, found...)
+		names = append(names, slices.DeleteFunc(files, func(name string) bool { return !document.IsKustomizationFile(name) })...)
+	}
+	return names, faults, nil
+}
+
+// surroundingsOf returns the git repository around a path or else the working directory,
+// if that holds more than the path does.
+func surroundingsOf(name string) string {
+	start, _ := filepath.Abs(name)
+	root, _ := os.Getwd()
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			root = dir
+			break
+		}
+	}
+	if below, err := filepath.Rel(root, start); err != nil || below == "." || !filepath.IsLocal(below) {
+		return ""
+	}
+	return root
+}
+
+func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
+	if f.candidates[k] = nil; k.Resource == nil {
+		if len(k.Findings) > 0 {
+			return nil
+		}
+		note := Unverified.New("the kustomization is empty or is not a map, so it is left as it is").WithHint("krmpipe check tells what keeps it from building")
+		return []finding.Finding{note.At(finding.Position{File: k.Path, Line: 1, Column: 1})}
+	}
+	rewrites, rest := migrate.Survey(k.Resource)
+	for _, w := range rewrites {
+		c := &candidate{Rewrite: w, file: k, declined: w.Obstacle(f.surroundings())}
+		if _, err := migrate.Apply(k.Data, w.Field); err != nil {
+			c.declined = err.Error()
+		}
+		f.candidates[k] = append(f.candidates[k], c)
+	}
+	return rest
+}
+
+func (f *fixer) surroundings(users ...*kustomize.Kustomization) migrate.Surroundings {
+	around := migrate.Surroundings{Kustomizations: f.byDir, Documents: func(name string) []*document.Node {
+		if file := f.graph.Read(name); file.Doc != nil {
+			return append([]*document.Node{}, file.Doc.Roots...)
+		}
+		return nil
+	}}
+	var readable []*document.Resource
+	for _, user := range users {
+		if user.Resource != nil {
+			readable = append(readable, user.Resource)
+		}
+	}
+	return around.UsedBy(readable)
+}
+
+// text returns a file with the rewrites that pass the filter, or nil if none does.
+func (f *fixer) text(k *kustomize.Kustomization, made func(*candidate) bool) ([]byte, error) {
+	var fields []migrate.Field
+	for _, c := range f.candidates[k] {
+		if c.declined == "" && made(c) {
+			fields = append(fields, c.Field)
+		}
+	}
+	if fields == nil {
+		return nil, nil
+	}
+	return migrate.Apply(k.Data, fields...)
+}
+
+func (f *fixer) conclude(k *kustomize.Kustomization, result *Result) error {
+	data, err := f.text(k, func(*candidate) bool { return true })
+	if fault, ok := errors.AsType[finding.Finding](err); ok {
+		return fmt.Errorf("rewrite %s: %s", k.Path, fault.Message)
+	}
+	if data != nil && err == nil {
+		result.Changes = append(result.Changes, stage.Change{Path: k.Path, Info: k.Info, Old: k.Data, New: data})
+	}
+	for _, c := range f.candidates[k] {
+		switch {
+		case c.declined != "":
+			result.Findings = append(result.Findings, c.Declined(c.declined))
+			continue
+		case err != nil:
+			result.Findings = append(result.Findings, c.Declined(err.Error()))
+			continue
+		case c.unverified != "":
+			note := Unverified.New("%s is safe to rewrite by inspection, but that is unverified: %s", c.Field, c.unverified).
+				WithHint("compare the builds with your own kustomize flags")
+			result.Findings = append(result.Findings, note.At(c.Finding.Position))
+		}
+		result.Rewritten++
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/krmpipe/krmpipe/internal/stage"
+	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/function"
+)
+
+// A rendered file is a file with its content now.
+type rendered struct {
+	*tree.File
+	data    []byte
+	changed bool
+	err     error
+}
+
+func (r *Result) files() ([]*rendered, error) {
+	var files []*rendered
+	for _, file := range r.root.AllFiles() {
+		files = append(files, &rendered{File: file})
+	}
+	tree.Each(files, func(f *rendered) { f.data, f.changed, f.err = f.Content() })
+	for _, f := range files {
+		if f.err != nil {
+			return nil, f.err
+		}
+	}
+	return files, nil
+}
+
+// Changes returns the files that the render changed, made or removed, in order.
+func (r *Result) Changes() ([]stage.Change, error) {
+	files, err := r.files()
+	var changes []stage.Change
+	for _, f := range files {
+		if f.changed {
+			changes = append(changes, stage.Change{Path: f.Path, Info: f.Info, Old: f.Data, New: f.data, Remove: f.Removed})
+		}
+	}
+	return changes, err
+}
+
+// Export returns each file that holds resources, by its path inside the package.
+func (r *Result) Export() (map[string]stage.Change, error) {
+	files, err := r.files()
+	all := map[string]stage.Change{}
+	for _, f := range files {
+		if len(f.Resources) > 0 {
+			all[relative(r.root.Dir, f.Path)] = stage.Change{Info: f.Info, New: f.data}
+		}
+	}
+	return all, err
+}
+
+// Stream returns the resources as YAML documents.
+func (r *Result) Stream() []byte {
+	var documents [][]byte
+	for _, resource := range r.Resources {
+		documents = append(documents, document.Encode(document.Detach(resource.Root)))
+	}
+	return bytes.Join(documents, []byte("---\n"))
+}
+
+// List returns the resources as a ResourceList, with their paths inside the package.
+func (r *Result) List() []byte {
+	list, items := function.NewList()
+	for _, resource := range r.Resources {
+		items.Content = append(items.Content, placed(resource, relative(r.root.Dir, resource.Path)).Root)
+	}
+	return document.Encode(list)
+}
+
+// placed returns a twin of r with the annotations that say it is in file.
+func placed(r *document.Resource, file string) *document.Resource {
+	twin := &document.Resource{File: &document.File{}, Root: document.Detach(r.Root)}
+	function.Annotate(twin, function.LegacyIndexAnnotation, strconv.Itoa(r.Index))
+	function.Annotate(twin, function.LegacyPathAnnotation, file)
+	function.Annotate(twin, function.IndexAnnotation, strconv.Itoa(r.Index))
+	function.Annotate(twin, function.PathAnnotation, file)
+	return twin
+}

@@ -1,0 +1,111 @@
+package kustomize
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// maxInline is how deep kustomize finds YAML in strings: a patch, in a transformer, in a patch to that, in an inline transformer.
+const maxInline = 4
+
+// growthOf returns the [document.AliasGrowth] of a file and of the YAML inside its strings, or
+// the finding of a limit that either breaks.
+func (g *Graph) growthOf(file *tree.File) (int, error) {
+	measure, _ := g.growths.LoadOrStore(file, sync.OnceValues(func() (int, error) {
+		for _, f := range file.Findings {
+			if f.Rule == document.OverLimit.ID {
+				return 0, f
+			}
+		}
+		if file.Doc == nil {
+			return growthOfText(file.Path, file.Data, 0)
+		}
+		if n := crowdedMap(document.NewList(file.Doc.Roots...)); n != nil {
+			return 0, document.OverLimit.New("this map has more than the limit of %d keys for a kustomize build", maxKeys).
+				At(finding.Position{File: file.Path, Line: n.Line, Column: n.Column})
+		}
+		return growthOfDocuments(file.Path, file.Doc.Roots, len(file.Doc.Source()), 0)
+	}))
+	return measure.(func() (int, error))()
+}
+
+// maxKeys bounds one map of a build. kyaml looks each key up among all, which takes seconds here and minutes soon after.
+const maxKeys = 50_000
+
+func crowdedMap(n *document.Node) *document.Node {
+	if n.Kind == yaml.MappingNode && len(n.Content) > 2*maxKeys {
+		return n
+	}
+	for _, child := range n.Content {
+		if found := crowdedMap(child); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func growthOfText(name string, text []byte, level int) (int, error) {
+	file, err := document.Parse(name, text)
+	if err == nil {
+		return growthOfDocuments(name, file.Roots, len(file.Source()), level)
+	}
+	if fault, ok := errors.AsType[finding.Finding](err); ok && fault.Rule == document.OverLimit.ID {
+		return 0, fault
+	}
+	// kustomize cuts at each separator and reads only the first document of a part, so it may never meet the fault.
+	var roots []*document.Node
+	for _, part := range separator().Split(string(text), -1) {
+		var doc document.Node
+		if yaml.NewDecoder(strings.NewReader(part)).Decode(&doc) == nil {
+			roots = append(roots, doc.Content...)
+		}
+	}
+	return growthOfDocuments(name, roots, len(text), level)
+}
+
+var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n---.*\n`) })
+
+func growthOfDocuments(name string, roots []*document.Node, size, level int) (total int, err error) {
+	if total, err = document.AliasGrowth(name, roots, size); err != nil {
+		return 0, err
+	}
+	var inspect func(n *document.Node) error
+	inspect = func(n *document.Node) error {
+		if n = document.Resolve(n); strings.ContainsAny(n.Value, "&[{\\") {
+			growth, err := growthOfText("", []byte(n.Value), level+1)
+			if fault, ok := errors.AsType[finding.Finding](err); ok {
+				return fault.At(finding.Position{File: name, Line: n.Line, Column: n.Column})
+			}
+			total += growth
+		}
+		for _, child := range n.Content {
+			if err := inspect(child); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for _, root := range roots {
+		if level < maxInline && mayHoldPatches(name, root) {
+			if err := inspect(root); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return total, nil
+}
+
+// mayHoldPatches is false for an ordinary object, whose strings kustomize never parses.
+func mayHoldPatches(name string, root *document.Node) bool {
+	version := document.Text(root, "apiVersion")
+	// kustomize takes a kustomization by its file's name, whatever its apiVersion.
+	return version == "" || version == "builtin" || document.IsKustomizationFile(name) || document.Get(root, "items") != nil
+}
