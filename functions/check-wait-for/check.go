@@ -72,7 +72,7 @@ func run(pass *function.Pass) {
 	s := pass.Settings("pulumiVersion", "complete")
 	c := &checker{Pass: pass, provider: readVersion(s), catalog: pass.Kinds(nil), expressions: map[string]*expression{}, intended: map[string]string{}}
 	if s.Get("complete") != nil {
-		pass.Partial = !s.Bool("complete")
+		pass.Target.Partial = !s.Bool("complete")
 	}
 	if pass.Failed() {
 		return

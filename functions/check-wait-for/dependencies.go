@@ -136,7 +136,7 @@ func (c *checker) depend(o *object, id reference.ID, n *document.Node) (*finding
 	case meant != nil && meant.LocalConfig() && reference.IDOf(meant) == id:
 		f.Hint = "it is marked local-config; remove that, or the dependency"
 		return &f, ""
-	case right == id && c.Partial:
+	case right == id && c.Target.Partial:
 		f = warning(ruleExternal.New("%s depends on %q, which is not in this package; the apply is refused unless a parent has it", o, id)).
 			WithHint("add the object, or check the parent package")
 		f.Unless = &finding.Resource{Kind: id.Kind, Name: id.Name}

@@ -156,7 +156,7 @@ func (c *checker) validateWith(functions []*function.Function, resources []*docu
 	var findings []finding.Finding
 	for _, f := range functions {
 		if f.Validator {
-			findings = append(findings, f.Apply(function.Input{Resources: resources, Partial: partial, Known: c.known}).Findings...)
+			findings = append(findings, f.Apply(function.Input{Resources: resources, Target: function.Target{Partial: partial}, Known: c.known}).Findings...)
 		}
 	}
 	for _, r := range resources {

@@ -28,6 +28,8 @@ type Resource struct {
 	Path string
 	// Index counts the resources before this one in that file.
 	Index int
+	// Origin is set if a build made the object of other documents. It must then not be edited.
+	Origin Origin
 
 	// parents is built on demand. Findings may be located from several goroutines.
 	parents atomic.Pointer[map[*Node]slot]
@@ -164,14 +166,7 @@ func (r *Resource) Locate(n *Node, f finding.Finding) finding.Finding {
 	}
 	f.Ignored = f.Ignored || slices.Contains(*r.ignored.Load(), f.Rule)
 	f.Field = cmp.Or(f.Field, r.FieldPath(n))
-	f.Position = finding.Position{File: r.Path, Index: r.Index}
-	for n != nil && n.Line == 0 {
-		n = r.slotOf(n).parent
-	}
-	// A line of a stream says nothing about the file that the object came from.
-	if n != nil && r.Path == r.File.Name {
-		f.Line, f.Column, f.Excerpt = n.Line, n.Column, r.File.Excerpt(n.Line)
-	}
+	f.Position = r.PlaceOf(n).Position
 	return f
 }
 

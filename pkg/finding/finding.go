@@ -79,11 +79,25 @@ type Finding struct {
 	Field    string    `json:"field,omitempty"`
 	// Proposed is the value that Field should have, where there is a single right one.
 	Proposed string `json:"proposedValue,omitempty"`
+	// Fix is nil if the finding has no single repair.
+	Fix *Fix `json:"fix,omitempty"`
+	// Builds names the builds that the finding occurs in.
+	Builds []string `json:"builds,omitempty"`
+	// Gap is set if the finding tells of no fault, but of something that was not checked.
+	Gap Gap `json:"-"`
 	// Unless, if set, is an object that the function could not see. The finding does not
 	// hold if that is applied too.
 	Unless *Resource `json:"-"`
 	// Ignored is set if the object's annotation waives the rule. [Sorted] drops the finding.
 	Ignored bool `json:"-"`
+}
+
+// A Gap is something that could not be checked. Reports count those of severity [Info] in one summary.
+type Gap struct {
+	// What is the sort of thing, as a noun that takes an s: "remote base", "unknown kind".
+	What string
+	// Name tells it from others of its sort. Gaps that are equal count once.
+	Name string
 }
 
 // At returns the finding placed at p.

@@ -31,8 +31,7 @@ type Input struct {
 	Resources []*document.Resource
 	// Config is nil when the function is given none.
 	Config *document.Resource
-	// Partial is set if further objects may be applied together with these, as a parent package's are.
-	Partial bool
+	Target Target
 	// FromKustomize is set if kustomize calls the function. It strips comments, and shows no kustomization.
 	FromKustomize bool
 	// Known is what the caller knows of kinds beyond the resources.

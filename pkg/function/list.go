@@ -119,7 +119,7 @@ func (l *List) readItems() {
 		}
 	}
 	// Neither kpt nor kustomize tells a function whether it runs in the topmost package or overlay.
-	l.Partial = root != "" || l.FromKustomize || slices.ContainsFunc(l.Resources, (*document.Resource).IsKptfile)
+	l.Target.Partial = root != "" || l.FromKustomize || slices.ContainsFunc(l.Resources, (*document.Resource).IsKptfile)
 	if config := document.Get(l.Root, "functionConfig"); document.TypeOf(config) == document.Map && len(config.Content) > 0 {
 		l.Config = &document.Resource{File: l.File, Root: config, Path: cmp.Or(l.pathOf(config, root), stream)}
 		if root != "" && l.Config.Path == stream {

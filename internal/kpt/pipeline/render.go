@@ -237,7 +237,7 @@ func (r *renderer) run(ctx context.Context, pkg *tree.Package, step *Step) (Run,
 	}
 	all := pkg.Resources()
 	in := function.Input{Resources: step.selected(all), Config: config}
-	in.Partial = pkg.Nested || len(in.Resources) < len(all)
+	in.Target.Partial = pkg.Nested || len(in.Resources) < len(all)
 	if step.Builtin == nil {
 		return run, r.runExternal(ctx, pkg, &run, in)
 	}

@@ -153,7 +153,7 @@ func parse(t testing.TB, files map[string]string) (in function.Input, parsed []*
 	in.FromKustomize = slices.ContainsFunc(in.Resources, func(r *document.Resource) bool {
 		return document.Text(r.Annotation(kustomizeID)) != ""
 	})
-	in.Partial = in.FromKustomize
+	in.Target.Partial = in.FromKustomize
 	return in, parsed
 }
 
