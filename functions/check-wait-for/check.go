@@ -7,8 +7,8 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 //go:embed README.md
@@ -45,7 +45,7 @@ var Function = &function.Function{
 // An object is a resource that is applied, with what the checks read more than once.
 type object struct {
 	*document.Resource
-	id          reference.ID
+	id          index.ID
 	annotations *document.Node
 	edges       []edge
 	// stage counts from 0. It is unknown if the object is in or after a cycle, or after something unseen.
@@ -60,7 +60,7 @@ type checker struct {
 	provider version
 	catalog  *kinds.Catalog
 	objects  []*object
-	byID     map[reference.ID]*object
+	byID     map[index.ID]*object
 	// byName holds all resources, local ones too. It is filled when a dependency is first missed.
 	byName map[string][]*document.Resource
 	// expressions and intended cache what was made of a waitFor expression, and of an annotation's key.
@@ -78,9 +78,9 @@ func run(pass *function.Pass) {
 		return
 	}
 	all := make([]object, len(pass.Objects()))
-	c.byID = make(map[reference.ID]*object, len(all))
+	c.byID = make(map[index.ID]*object, len(all))
 	for i, r := range pass.Objects() {
-		all[i] = object{Resource: r, id: reference.IDOf(r), annotations: document.Get(r.Root, "metadata", "annotations")}
+		all[i] = object{Resource: r, id: index.IDOf(r), annotations: document.Get(r.Root, "metadata", "annotations")}
 		c.objects, c.byID[all[i].id] = append(c.objects, &all[i]), &all[i]
 	}
 	for _, o := range c.objects {

@@ -7,12 +7,12 @@ import (
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 func (c *checker) readDependsOn(o *object) {
-	n := o.annotation(reference.DependsOnAnnotation)
+	n := o.annotation(index.DependsOnAnnotation)
 	if n == nil {
 		return
 	}
@@ -25,10 +25,10 @@ func (c *checker) readDependsOn(o *object) {
 		return
 	}
 	text := document.Text(n)
-	dependencies := reference.ParseDependsOn(text)
-	var seen map[reference.ID]bool
+	dependencies := index.ParseDependsOn(text)
+	var seen map[index.ID]bool
 	if len(dependencies) > 1 {
-		seen = make(map[reference.ID]bool, len(dependencies))
+		seen = make(map[index.ID]bool, len(dependencies))
 	}
 	for _, d := range dependencies {
 		// report proposes the whole annotation, with right in place of this entry.
@@ -62,7 +62,7 @@ func (c *checker) readDependsOn(o *object) {
 	}
 }
 
-func distinct(dependencies []reference.Dependency) string {
+func distinct(dependencies []index.Dependency) string {
 	var entries []string
 	seen := map[string]bool{"": true}
 	for _, d := range dependencies {
@@ -78,7 +78,7 @@ func (c *checker) respellDependency(o *object, text string) string {
 	var entries []string
 	for entry := range strings.FieldsSeq(text) {
 		fields := strings.Split("/"+entry, "/")
-		id := reference.ID{Name: fields[len(fields)-1]}
+		id := index.ID{Name: fields[len(fields)-1]}
 		id.Kind = fields[len(fields)-2]
 		if at := slices.Index(fields, "namespaces"); at >= 0 && at+1 < len(fields) {
 			id.Namespace = fields[at+1]
@@ -87,14 +87,14 @@ func (c *checker) respellDependency(o *object, text string) string {
 		if meant == nil {
 			return ""
 		}
-		entries = append(entries, reference.IDOf(meant).String())
+		entries = append(entries, index.IDOf(meant).String())
 	}
 	return strings.Join(entries, ",")
 }
 
 // namesake returns the resource with the name and, loosely, the kind of id. It prefers one
 // in the namespace of id, or else of o.
-func (c *checker) namesake(o *object, id reference.ID) *document.Resource {
+func (c *checker) namesake(o *object, id index.ID) *document.Resource {
 	const mostTried = 64 // many packages use one name, and each miss would try them all
 	if c.byName == nil {
 		c.byName = map[string][]*document.Resource{}
@@ -116,24 +116,24 @@ func (c *checker) namesake(o *object, id reference.ID) *document.Resource {
 
 // depend adds the edge from o to id, which the annotation n declares. If id is not applied
 // it returns the finding, and the right spelling if there is one.
-func (c *checker) depend(o *object, id reference.ID, n *document.Node) (*finding.Finding, string) {
+func (c *checker) depend(o *object, id index.ID, n *document.Node) (*finding.Finding, string) {
 	if to := c.byID[id]; to != nil {
 		o.edges = append(o.edges, edge{to, n})
-		if n == o.annotation(reference.DependsOnAnnotation) {
+		if n == o.annotation(index.DependsOnAnnotation) {
 			c.checkEndsEarly(o, to, n)
 		}
 		return nil, ""
 	}
 	o.stageUnknown = true
 	// kpt gives an object without a namespace the one chosen at apply time, which may be this one.
-	if unplaced := (reference.ID{GroupKind: id.GroupKind, Name: id.Name}); c.byID[unplaced] != nil && c.catalog.Scope(id.GroupKind) != kinds.Cluster {
+	if unplaced := (index.ID{GroupKind: id.GroupKind, Name: id.Name}); c.byID[unplaced] != nil && c.catalog.Scope(id.GroupKind) != kinds.Cluster {
 		return nil, ""
 	}
 	f := ruleExternal.New("%s depends on %q, which is not among the objects to apply, so the apply is refused even if the cluster has it", o, id).
 		WithHint("add the object, or remove the dependency")
 	meant, right := c.namesake(o, id), c.possible(o, id)
 	switch {
-	case meant != nil && meant.LocalConfig() && reference.IDOf(meant) == id:
+	case meant != nil && meant.LocalConfig() && index.IDOf(meant) == id:
 		f.Hint = "it is marked local-config; remove that, or the dependency"
 		return &f, ""
 	case right == id && c.Target.Partial:
@@ -143,7 +143,7 @@ func (c *checker) depend(o *object, id reference.ID, n *document.Node) (*finding
 	}
 	if meant != nil && !meant.LocalConfig() {
 		// The object is here, so no parent is to be expected to have its twin.
-		f.Unless, right = nil, reference.IDOf(meant)
+		f.Unless, right = nil, index.IDOf(meant)
 	}
 	if right == id {
 		return &f, ""
@@ -152,7 +152,7 @@ func (c *checker) depend(o *object, id reference.ID, n *document.Node) (*finding
 }
 
 // possible returns id, corrected if no object of any package could have it.
-func (c *checker) possible(o *object, id reference.ID) reference.ID {
+func (c *checker) possible(o *object, id index.ID) index.ID {
 	if id.Group == "core" || id.Group == "v1" {
 		id.Group = ""
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
-	"github.com/krmpipe/krmpipe/pkg/reference"
+	"github.com/krmpipe/krmpipe/pkg/index"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 var knownKeys = [...]string{
 	waitFor, skipAwait, timeoutSeconds, deletionPolicy, replaceUnready, patchForce, patchFieldOwner, autonamed,
 	helmHook, helmWeight, helmDeletion, argoHook, argoWave, argoDeletion,
-	reference.DependsOnAnnotation, reference.MutationAnnotation,
+	index.DependsOnAnnotation, index.MutationAnnotation,
 }
 
 func (c *checker) checkKeys(o *object) {

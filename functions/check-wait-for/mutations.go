@@ -13,12 +13,12 @@ import (
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 func (c *checker) readMutations(o *object) {
-	n := o.annotation(reference.MutationAnnotation)
+	n := o.annotation(index.MutationAnnotation)
 	if n == nil {
 		return
 	}
@@ -27,7 +27,7 @@ func (c *checker) readMutations(o *object) {
 			WithHint("put | after the key, so that the list below it is text"))
 		return
 	}
-	mutations, err := reference.DecodeMutations(document.Text(n))
+	mutations, err := index.DecodeMutations(document.Text(n))
 	if err != nil {
 		c.Report(o.Resource, n, ruleMalformed.New("the apply-time-mutation of %s %v, so the apply is refused", o, err).
 			WithHint("write a YAML list of entries with sourceRef, sourcePath and targetPath"))
@@ -87,7 +87,7 @@ func selectNodes(root *ajson.Node, path string) (nodes []*ajson.Node, err error)
 	return root.JSONPath(path)
 }
 
-func (c *checker) judgeMutation(o *object, m reference.Mutation, earlier []reference.Mutation, manifest *ajson.Node) []finding.Finding {
+func (c *checker) judgeMutation(o *object, m index.Mutation, earlier []index.Mutation, manifest *ajson.Node) []finding.Finding {
 	var findings []finding.Finding
 	fail := func(key, path, reason, hint string) {
 		findings = append(findings, rulePath.New("%s fails in mid-apply, because the %s %q %s", o, key, path, reason).WithHint("%s", hint))
@@ -100,7 +100,7 @@ func (c *checker) judgeMutation(o *object, m reference.Mutation, earlier []refer
 		right := "$." + strings.TrimLeft(cmp.Or(strings.Trim(path, "{} "), "spec.field"), "$.")
 		fail(key, path, "is not a path that starts with $", fmt.Sprintf("write it as in %q", right))
 		if path != "" && right != path {
-			findings[len(findings)-1].Proposed = replacePath(document.Text(o.annotation(reference.MutationAnnotation)), key, path, right)
+			findings[len(findings)-1].Proposed = replacePath(document.Text(o.annotation(index.MutationAnnotation)), key, path, right)
 		}
 		return false
 	}
@@ -112,7 +112,7 @@ func (c *checker) judgeMutation(o *object, m reference.Mutation, earlier []refer
 			fail("sourcePath", m.SourcePath, "selects nothing: "+why, cmp.Or(missed.hint, "correct the path"))
 		}
 	}
-	if !parses("targetPath", m.TargetPath) || slices.ContainsFunc(earlier, func(e reference.Mutation) bool { return overwrites(e, m.TargetPath) }) {
+	if !parses("targetPath", m.TargetPath) || slices.ContainsFunc(earlier, func(e index.Mutation) bool { return overwrites(e, m.TargetPath) }) {
 		return findings
 	}
 	to, _ := walkPlain(newTarget(c, o), m.TargetPath)
@@ -143,7 +143,7 @@ func replacePath(annotation, key, path, right string) string {
 
 // overwrites reports whether m copies a value from the cluster to path or above it, so that
 // the manifest no longer tells what a later mutation finds there.
-func overwrites(m reference.Mutation, path string) bool {
+func overwrites(m index.Mutation, path string) bool {
 	rest, below := strings.CutPrefix(path, m.TargetPath)
 	return m.Token == "" && below && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 var (
@@ -28,7 +28,7 @@ func (c *checker) needsOf(o *object, pod *document.Node) []need {
 		if optional, _ := document.ParseBool(document.Text(source, "optional")); name == nil || optional {
 			return
 		}
-		other := c.byID[reference.ID{GroupKind: kinds.GroupKind{Kind: kind}, Namespace: o.id.Namespace, Name: name.Value}]
+		other := c.byID[index.ID{GroupKind: kinds.GroupKind{Kind: kind}, Namespace: o.id.Namespace, Name: name.Value}]
 		if other != nil && !slices.ContainsFunc(needs, func(n need) bool { return n.object == other }) {
 			needs = append(needs, need{other, name})
 		}
@@ -87,7 +87,7 @@ func (c *checker) checkNeeds() {
 		}
 		for _, template := range document.Items(o.Root, "spec", "volumeClaimTemplates") {
 			name := strings.Join([]string{document.Text(template, "metadata", "name"), o.id.Name, "0"}, "-")
-			if first := c.byID[reference.ID{GroupKind: claim, Namespace: o.id.Namespace, Name: name}]; first != nil {
+			if first := c.byID[index.ID{GroupKind: claim, Namespace: o.id.Namespace, Name: name}]; first != nil {
 				consumers[first] = append(consumers[first], o)
 			}
 		}

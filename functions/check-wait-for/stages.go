@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
-	"github.com/krmpipe/krmpipe/pkg/reference"
+	"github.com/krmpipe/krmpipe/pkg/index"
 )
 
 // An edge is a dependency. Its annotation is nil if it is implied by a Namespace or a CRD.
@@ -19,13 +19,13 @@ func (c *checker) addImplicitEdges() {
 	var namespace *object
 	for _, o := range c.objects {
 		if namespace == nil || namespace.id.Name != o.id.Namespace {
-			namespace = c.byID[reference.ID{GroupKind: reference.Namespace, Name: o.id.Namespace}]
+			namespace = c.byID[index.ID{GroupKind: index.Namespace, Name: o.id.Namespace}]
 		}
 		if namespace != nil && o.id.Namespace != "" {
 			o.edges = append(o.edges, edge{to: namespace})
 		}
-		if crd := c.catalog.CRD(o.id.GroupKind); crd != nil && c.byID[reference.IDOf(crd)] != nil {
-			o.edges = append(o.edges, edge{to: c.byID[reference.IDOf(crd)]})
+		if crd := c.catalog.CRD(o.id.GroupKind); crd != nil && c.byID[index.IDOf(crd)] != nil {
+			o.edges = append(o.edges, edge{to: c.byID[index.IDOf(crd)]})
 		}
 	}
 }

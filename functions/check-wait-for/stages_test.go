@@ -17,7 +17,7 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/function/functiontest"
-	"github.com/krmpipe/krmpipe/pkg/reference"
+	"github.com/krmpipe/krmpipe/pkg/index"
 )
 
 func TestCLIUtilsIsNotLinked(t *testing.T) {
@@ -72,9 +72,9 @@ func stagesOf(t *testing.T, files map[string]string) map[string]int {
 	t.Helper()
 	stages, probe := map[string]int{}, *Function
 	probe.Run = func(pass *function.Pass) {
-		c := &checker{Pass: pass, catalog: pass.Kinds(nil), byID: map[reference.ID]*object{}}
+		c := &checker{Pass: pass, catalog: pass.Kinds(nil), byID: map[index.ID]*object{}}
 		for _, r := range pass.Objects() {
-			o := &object{Resource: r, id: reference.IDOf(r), annotations: document.Get(r.Root, "metadata", "annotations")}
+			o := &object{Resource: r, id: index.IDOf(r), annotations: document.Get(r.Root, "metadata", "annotations")}
 			c.objects, c.byID[o.id] = append(c.objects, o), o
 		}
 		for _, o := range c.objects {
@@ -137,7 +137,7 @@ func randomGraph(t *testing.T, r *rand.Rand) cliobject.UnstructuredSet {
 				spellings := []string{"", text + ",", "core" + text, "v1/" + text, strings.ToLower(text), text + "\n" + text, text + "${x}", strings.Replace(text, "/namespaces/a", "", 1), " " + text + "\n"}
 				text = spellings[r.IntN(len(spellings))]
 			}
-			annotations[reference.DependsOnAnnotation] = text
+			annotations[index.DependsOnAnnotation] = text
 		}
 		if r.IntN(4) == 0 {
 			to := pick()
@@ -147,7 +147,7 @@ func randomGraph(t *testing.T, r *rand.Rand) cliobject.UnstructuredSet {
 				spellings := []string{"", text + text, text[2:], text + "- 1", text + "- {}", text + "[", strings.Replace(text, "namespace:", "space:", 1)}
 				text = spellings[r.IntN(len(spellings))]
 			}
-			annotations[reference.MutationAnnotation] = text
+			annotations[index.MutationAnnotation] = text
 		}
 		u.SetAnnotations(annotations)
 	}
@@ -156,7 +156,7 @@ func randomGraph(t *testing.T, r *rand.Rand) cliobject.UnstructuredSet {
 }
 
 func referenceTo(u *unstructured.Unstructured) string {
-	id := reference.ID{Namespace: u.GetNamespace(), Name: u.GetName()}
+	id := index.ID{Namespace: u.GetNamespace(), Name: u.GetName()}
 	id.Group, id.Kind = u.GroupVersionKind().Group, u.GetKind()
 	return id.String()
 }

@@ -27,7 +27,7 @@ type stepKind int
 
 const (
 	field stepKind = iota
-	index
+	position
 	filter
 	// many is a wildcard, slice or union.
 	many
@@ -63,11 +63,11 @@ func parseSteps(path string, provider version) ([]step, error) {
 			case spec.Name:
 				s = step{kind: field, name: string(selector)}
 			case spec.Index:
-				s.kind = index
+				s.kind = position
 			case spec.SliceSelector:
 				// [0:1] and [-1:] select one member at most.
 				if selector.Step() > 0 && (selector.Start() == -1 || selector.End() == selector.Start()+1) {
-					s.kind = index
+					s.kind = position
 				}
 			case *spec.FilterSelector:
 				s = step{kind: filter, filter: alternatives(selector.LogicalOr)}
@@ -136,7 +136,7 @@ func legacySteps(list *legacy.ListNode) []step {
 				steps = append(steps, step{name: node.Value})
 			}
 		case *legacy.ArrayNode:
-			steps = append(steps, step{kind: map[bool]stepKind{true: index, false: many}[node.Params[1].Derived]})
+			steps = append(steps, step{kind: map[bool]stepKind{true: position, false: many}[node.Params[1].Derived]})
 		case *legacy.FilterNode:
 			steps = append(steps, step{kind: filter, filter: [][]test{legacyTests(node)}})
 		case *legacy.WildcardNode, *legacy.UnionNode:

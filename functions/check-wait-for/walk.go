@@ -81,7 +81,7 @@ func (t target) walk(at cursor, steps []step) (cursor, *miss) {
 			continue
 		case kind == kinds.Array || kind == kinds.Any:
 			at = cursor{at.path + "[]", at.schema.Elem()}
-		case kind == kinds.Object && s.kind != index:
+		case kind == kinds.Object && s.kind != position:
 			return cursor{}, nil // the members of an object have no one schema
 		default:
 			return at, &miss{verdict: never("%s is %s, not a list", cmp.Or(at.path, "the object"), article(kind))}

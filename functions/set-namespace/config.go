@@ -10,8 +10,8 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 // packageContext is the name of the ConfigMap in which kpt keeps a package's name.
@@ -82,7 +82,7 @@ func origin(r *document.Resource) string {
 	switch {
 	case err != nil:
 		return ""
-	case kinds.Of(r) == reference.Namespace:
+	case kinds.Of(r) == index.Namespace:
 		return id.Name
 	}
 	return id.Namespace

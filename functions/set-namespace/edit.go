@@ -8,7 +8,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/function"
-	"github.com/krmpipe/krmpipe/pkg/reference"
+	"github.com/krmpipe/krmpipe/pkg/index"
 )
 
 type editor struct {
@@ -54,11 +54,11 @@ func (e *editor) apply(objects []object, moves *moves) {
 
 // rewrites returns the text of each string that holds references, changed or not.
 func rewrites(r *document.Resource, moves *moves) []rewrite {
-	references := slices.DeleteFunc(reference.Find(r), func(ref reference.Reference) bool { return ref.Node == nil })
-	slices.SortStableFunc(references, func(a, b reference.Reference) int { return cmp.Compare(a.Start, b.Start) })
+	references := slices.DeleteFunc(index.Find(r), func(ref index.Reference) bool { return ref.Node == nil })
+	slices.SortStableFunc(references, func(a, b index.Reference) int { return cmp.Compare(a.Start, b.Start) })
 	var all []rewrite
 	var nodes []*document.Node
-	inNode := map[*document.Node][]reference.Reference{}
+	inNode := map[*document.Node][]index.Reference{}
 	for _, ref := range references {
 		if heir := document.Resolve(ref.Holder); heir != nil && !slices.Contains(heir.Content, ref.Node) {
 			all = append(all, rewrite{r, ref.Node, moves.rewritten(document.Text(ref.Node), ref), heir})
@@ -76,7 +76,7 @@ func rewrites(r *document.Resource, moves *moves) []rewrite {
 }
 
 // rewritten returns text with the namespace of each reference that follows replaced. They are in order.
-func (m *moves) rewritten(text string, references ...reference.Reference) string {
+func (m *moves) rewritten(text string, references ...index.Reference) string {
 	var out strings.Builder
 	done := 0
 	for _, ref := range references {
@@ -91,8 +91,8 @@ func (m *moves) rewritten(text string, references ...reference.Reference) string
 func (e *editor) move(o object) {
 	if o.from.Name != o.to.Name {
 		e.put(o.Resource, o.to.Name, "metadata", "name")
-		if document.Get(o.Root, "metadata", "labels", reference.NameLabel) != nil {
-			e.put(o.Resource, o.to.Name, "metadata", "labels", reference.NameLabel)
+		if document.Get(o.Root, "metadata", "labels", index.NameLabel) != nil {
+			e.put(o.Resource, o.to.Name, "metadata", "labels", index.NameLabel)
 		}
 	} else if o.to.Namespace != "" {
 		e.put(o.Resource, o.to.Namespace, "metadata", "namespace")

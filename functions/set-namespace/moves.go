@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 // moves knows what moves, by its old identity.
@@ -13,7 +13,7 @@ type moves struct {
 	to      string
 	objects []object
 	// moved and stayed are filled when the first reference is met.
-	moved, stayed *reference.Index
+	moved, stayed *index.Set
 	// renamed holds the Namespace objects that move, and vacated also the namespaces whose
 	// workloads do, or all that the input puts anywhere.
 	renamed, vacated map[string]bool
@@ -24,7 +24,7 @@ type moves struct {
 func newMoves(objects []object, to string) *moves { return &moves{to: to, objects: objects} }
 
 func (m *moves) index() {
-	m.moved, m.stayed, m.renamed, m.vacated = &reference.Index{}, &reference.Index{}, map[string]bool{}, map[string]bool{}
+	m.moved, m.stayed, m.renamed, m.vacated = &index.Set{}, &index.Set{}, map[string]bool{}, map[string]bool{}
 	// sources tells, for each namespace that objects leave, whether a workload is among them.
 	sources, livesElsewhere := map[string]bool{}, false
 	for _, o := range m.objects {
@@ -34,7 +34,7 @@ func (m *moves) index() {
 		switch from := o.from; {
 		case from == o.to:
 			m.stayed.Add(from)
-		case from.GroupKind == reference.Namespace:
+		case from.GroupKind == index.Namespace:
 			m.renamed[from.Name], m.vacated[from.Name], sources[from.Name] = true, true, true
 		default:
 			m.moved.Add(from)
@@ -43,7 +43,7 @@ func (m *moves) index() {
 			}
 			// cert-manager makes the Secret, so it moves with its Certificate.
 			if name := document.Text(o.Root, "spec", "secretName"); name != "" && from.Group == "cert-manager.io" {
-				m.moved.Add(reference.ID{GroupKind: kinds.GroupKind{Kind: "Secret"}, Namespace: from.Namespace, Name: name})
+				m.moved.Add(index.ID{GroupKind: kinds.GroupKind{Kind: "Secret"}, Namespace: from.Namespace, Name: name})
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func (m *moves) index() {
 }
 
 func isWorkload(o object) bool {
-	return o.from.GroupKind == reference.ServiceAccount || kinds.PodSpec(o.Resource) != nil
+	return o.from.GroupKind == index.ServiceAccount || kinds.PodSpec(o.Resource) != nil
 }
 
 // placePatch works out where a patch goes. It finds its object by identity, so it moves only if that does.
@@ -68,13 +68,13 @@ func (m *moves) placePatch(r *document.Resource) object {
 	if m.moved == nil {
 		m.index()
 	}
-	id := reference.IDOf(r)
+	id := index.IDOf(r)
 	o := object{r, id, id}
 	// To kustomize, no namespace is the default one.
 	unplaced, inDefault := id, id
 	unplaced.Namespace, inDefault.Namespace = "", "default"
 	switch {
-	case id.GroupKind == reference.Namespace && m.renamed[id.Name]:
+	case id.GroupKind == index.Namespace && m.renamed[id.Name]:
 		o.to.Name = m.to
 	case m.moved.Has(id), id == unplaced && m.moved.Has(inDefault), id == inDefault && m.moved.Has(unplaced):
 		o.to.Namespace = m.to
@@ -83,17 +83,17 @@ func (m *moves) placePatch(r *document.Resource) object {
 }
 
 // follows reports whether the target of a reference moves.
-func (m *moves) follows(target reference.ID) bool {
+func (m *moves) follows(target index.ID) bool {
 	if m.moved == nil {
 		m.index()
 	}
 	unplaced := target
 	unplaced.Namespace = ""
 	switch everything := target.Name == "" || target.Name == "*"; {
-	case target.GroupKind == reference.Namespace:
+	case target.GroupKind == index.Namespace:
 		return m.renamed[target.Namespace]
-	case everything && (target.Kind == "*" || target.GroupKind == reference.ServiceAccount),
-		target.GroupKind == reference.ServiceAccount && target.Name == "default":
+	case everything && (target.Kind == "*" || target.GroupKind == index.ServiceAccount),
+		target.GroupKind == index.ServiceAccount && target.Name == "default":
 		return m.vacated[target.Namespace] || m.moved.Has(target) && !everything
 	case everything:
 		target.Name = ""

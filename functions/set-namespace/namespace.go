@@ -10,8 +10,8 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 //go:embed README.md
@@ -34,7 +34,7 @@ var Function = &function.Function{
 // An object is a resource with its identity before and after the run.
 type object struct {
 	*document.Resource
-	from, to reference.ID
+	from, to index.ID
 }
 
 func run(pass *function.Pass) {
@@ -81,9 +81,9 @@ func run(pass *function.Pass) {
 
 // place works out where a resource goes.
 func (c *config) place(r *document.Resource, catalog *kinds.Catalog) object {
-	id := reference.IDOf(r)
+	id := index.IDOf(r)
 	o := object{r, id, id}
-	if id.GroupKind == reference.Namespace && c.matches(r, id.Name) {
+	if id.GroupKind == index.Namespace && c.matches(r, id.Name) {
 		o.to.Name = c.namespace
 	} else if catalog.Scope(id.GroupKind) != kinds.Cluster && c.matches(r, id.Namespace) {
 		o.to.Namespace = c.namespace
@@ -93,14 +93,14 @@ func (c *config) place(r *document.Resource, catalog *kinds.Catalog) object {
 
 // reportCollisions leaves objects that already share an identity to validate-namespace.
 func reportCollisions(pass *function.Pass, objects []object) {
-	taken := make(map[reference.ID]*object, len(objects))
+	taken := make(map[index.ID]*object, len(objects))
 	for i, o := range objects {
 		first := taken[o.to]
 		if first == nil {
 			taken[o.to] = &objects[i]
 			continue
 		}
-		if first.from != o.from && o.to.Name != "" && !reference.Variants(pass.Layers(), first.Resource, o.Resource) {
+		if first.from != o.from && o.to.Name != "" && !index.Variants(pass.Layers(), first.Resource, o.Resource) {
 			pass.Report(o.Resource, document.Get(o.Root, "metadata", "name"), ruleCollision.
 				New("%s and %s would become one object", describe(*first), describe(o)).
 				WithHint("move only one of them, with namespaceMatcher or a selector"))

@@ -4,12 +4,12 @@ import (
 	"cmp"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
-func (v *validator) checkReferences(r *document.Resource, id reference.ID) {
-	for _, ref := range reference.Find(r) {
+func (v *validator) checkReferences(r *document.Resource, id index.ID) {
+	for _, ref := range index.Find(r) {
 		target := ref.Target
 		switch isSubject := id.Group == "rbac.authorization.k8s.io" && ref.Holder != nil; {
 		case isSubject && id.Kind == "ClusterRoleBinding" && (ref.Node == nil || target.Namespace == ""):
@@ -27,7 +27,7 @@ func (v *validator) checkReferences(r *document.Resource, id reference.ID) {
 	}
 }
 
-func (v *validator) checkTarget(r *document.Resource, ref reference.Reference) {
+func (v *validator) checkTarget(r *document.Resource, ref index.Reference) {
 	target, unplaced := ref.Target, ref.Target
 	unplaced.Namespace = ""
 	found, ok := v.objects().Anywhere(target)
@@ -44,11 +44,11 @@ func (v *validator) checkTarget(r *document.Resource, ref reference.Reference) {
 	v.Report(r, n, f)
 }
 
-func (v *validator) objects() *reference.Index {
+func (v *validator) objects() *index.Set {
 	if v.index == nil {
-		v.index = &reference.Index{}
+		v.index = &index.Set{}
 		for _, r := range v.Objects() {
-			id := reference.IDOf(r)
+			id := index.IDOf(r)
 			if v.Layers().Placed(r) {
 				id.Namespace = ""
 			}

@@ -8,8 +8,8 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 //go:embed README.md
@@ -51,7 +51,7 @@ type validator struct {
 	// nearest caches the declared name that each other one looks like a slip for.
 	nearest map[string]string
 	// index is built when the first reference is met.
-	index *reference.Index
+	index *index.Set
 }
 
 func run(pass *function.Pass) {
@@ -64,13 +64,13 @@ func run(pass *function.Pass) {
 		v.declared[name] = true
 	}
 	for _, r := range pass.Objects() {
-		if kinds.Of(r) == reference.Namespace {
+		if kinds.Of(r) == index.Namespace {
 			v.declared[r.Name()] = true
 		}
 	}
-	seen := make(map[reference.ID]*document.Resource, len(pass.Objects()))
+	seen := make(map[index.ID]*document.Resource, len(pass.Objects()))
 	for _, r := range pass.Objects() {
-		id := reference.IDOf(r)
+		id := index.IDOf(r)
 		v.checkIdentity(r, id, seen)
 		// A kustomization will replace whatever namespace stands here.
 		if !pass.Layers().Placed(r) {
@@ -84,7 +84,7 @@ func run(pass *function.Pass) {
 	pass.Summary = finding.Count(len(pass.Objects()), "object") + " checked"
 }
 
-func (v *validator) checkScope(r *document.Resource, id reference.ID) {
+func (v *validator) checkScope(r *document.Resource, id index.ID) {
 	metadataKey, metadata := document.Entry(r.Root, "metadata")
 	_, value := document.Entry(metadata, "namespace")
 	kind, scope := document.TypeOf(value), v.catalog.Scope(id.GroupKind)
@@ -105,12 +105,12 @@ func (v *validator) checkScope(r *document.Resource, id reference.ID) {
 		v.checkPolicy(r, value)
 		v.checkDeclared(r, value)
 	}
-	if _, name := document.Entry(metadata, "name"); id.GroupKind == reference.Namespace && name != nil && v.checkName(r, name) {
+	if _, name := document.Entry(metadata, "name"); id.GroupKind == index.Namespace && name != nil && v.checkName(r, name) {
 		v.checkPolicy(r, name)
 	}
 }
 
-func (v *validator) checkIdentity(r *document.Resource, id reference.ID, seen map[reference.ID]*document.Resource) {
+func (v *validator) checkIdentity(r *document.Resource, id index.ID, seen map[index.ID]*document.Resource) {
 	if v.catalog.Scope(id.GroupKind) == kinds.Cluster {
 		id.Namespace = ""
 	}
@@ -119,7 +119,7 @@ func (v *validator) checkIdentity(r *document.Resource, id reference.ID, seen ma
 		seen[id] = r
 		return
 	}
-	if id.Name == "" || reference.Variants(v.Layers(), first, r) {
+	if id.Name == "" || index.Variants(v.Layers(), first, r) {
 		return
 	}
 	where := "earlier"

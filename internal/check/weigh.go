@@ -6,8 +6,8 @@ import (
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
-	"github.com/krmpipe/krmpipe/pkg/reference"
 )
 
 // The validators' rules whose weight depends on how a set is applied.
@@ -60,7 +60,7 @@ func forKubectl(findings []finding.Finding, resources []*document.Resource) (res
 	first := slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Rule == namespaceMissing && !f.Ignored })
 	if first < 0 || slices.ContainsFunc(resources, func(r *document.Resource) bool {
 		// An object in "default" is where those without a namespace go too.
-		return !r.LocalConfig() && (cmp.Or(r.Namespace(), "default") != "default" || kinds.Of(r) == reference.Namespace)
+		return !r.LocalConfig() && (cmp.Or(r.Namespace(), "default") != "default" || kinds.Of(r) == index.Namespace)
 	}) {
 		return oncePerKind(findings), nil
 	}

@@ -25,7 +25,7 @@ func Detach(n *Node) *Node {
 
 // Unstyle makes n, which must be detached, look as if it had been written as block YAML.
 func Unstyle(n *Node) {
-	walk(n, func(n *Node) {
+	Walk(n, func(n *Node) {
 		if n.Kind != yaml.ScalarNode {
 			n.Style &^= yaml.FlowStyle
 		} else if n.Style&yaml.DoubleQuotedStyle != 0 {

@@ -38,7 +38,7 @@ func TestAssignParsesToTheValue(t *testing.T) {
 		}
 		// A function may return keys in any order, and may sort lists.
 		for _, root := range other.Roots {
-			walk(root, func(n *Node) {
+			Walk(root, func(n *Node) {
 				if n.Kind == yaml.MappingNode || n.Kind == yaml.SequenceNode && r.IntN(3) == 0 {
 					entries := slices.Collect(slices.Chunk(n.Content, stride(n.Kind)))
 					r.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })

@@ -114,7 +114,7 @@ func (f *File) EnsureMap(n *Node, keys ...string) *Node {
 func (f *File) expandOrphans() {
 	anchors := map[string]*Node{}
 	for _, root := range f.Roots {
-		walk(root, func(n *Node) {
+		Walk(root, func(n *Node) {
 			if n.Kind == yaml.AliasNode && anchors[n.Value] != n.Alias {
 				f.Set(n, Copy(n))
 			} else if n.Anchor != "" {

@@ -110,7 +110,7 @@ func (s *splicer) plainAddition(was *Node, previous int, added []*Node, at int) 
 	ordinary := func(key *Node) bool { return key.Kind == yaml.ScalarNode && s.at(s.end(key)) == ':' }
 	safe := ordinary(s.old(was.Content[0])) && ordinary(s.old(was.Content[previous]))
 	for _, n := range added {
-		walk(n, func(n *Node) { safe = safe && n.Line == 0 && n.Kind != yaml.AliasNode && n.Anchor == "" })
+		Walk(n, func(n *Node) { safe = safe && n.Line == 0 && n.Kind != yaml.AliasNode && n.Anchor == "" })
 	}
 	// A block scalar that keeps its blank lines would lose those after the new key.
 	last := s.old(was.Content[previous+1])

@@ -35,7 +35,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 // outline lists every node with its position.
 func outline(roots []*Node) (lines []string) {
 	for _, root := range roots {
-		walk(root, func(n *Node) { lines = append(lines, fmt.Sprint(n.Line, n.Column, n.Kind, n.Value)) })
+		Walk(root, func(n *Node) { lines = append(lines, fmt.Sprint(n.Line, n.Column, n.Kind, n.Value)) })
 	}
 	return lines
 }

@@ -120,7 +120,7 @@ func randomValue(r *rand.Rand, depth int) *Node {
 func randomEdit(r *rand.Rand, f *File, own map[int]bool) {
 	var collections []*Node
 	for _, root := range f.Roots {
-		walk(root, func(n *Node) {
+		Walk(root, func(n *Node) {
 			if n.Kind == yaml.MappingNode || n.Kind == yaml.SequenceNode {
 				collections = append(collections, n)
 			}
@@ -234,7 +234,7 @@ func FuzzSplice(f *testing.F) {
 
 func hasOddKeys(f *File) (odd bool) {
 	for _, root := range f.Roots {
-		walk(root, func(n *Node) {
+		Walk(root, func(n *Node) {
 			for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
 				key := n.Content[i]
 				odd = odd || key.Kind != yaml.ScalarNode || TypeOf(key) == Null || len(key.Value) > 128

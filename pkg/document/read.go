@@ -211,10 +211,11 @@ func equalFields(a, b []*Node) bool {
 	return true
 }
 
-// walk calls visit on n and on everything written inside it.
-func walk(n *Node, visit func(*Node)) {
+// Walk calls visit on n and then on everything written inside it, keys included, in the order
+// of the text. It does not enter what an alias stands for.
+func Walk(n *Node, visit func(*Node)) {
 	visit(n)
 	for _, child := range n.Content {
-		walk(child, visit)
+		Walk(child, visit)
 	}
 }

@@ -142,7 +142,7 @@ func (r *Resource) DuplicateKeys() []finding.Finding {
 		return nil
 	}
 	var findings []finding.Finding
-	walk(r.Root, func(n *Node) {
+	Walk(r.Root, func(n *Node) {
 		if n.Kind != yaml.MappingNode {
 			return
 		}
@@ -198,7 +198,7 @@ func (r *Resource) slotOf(n *Node) slot {
 		}
 	}
 	parents := map[*Node]slot{}
-	walk(r.Root, func(parent *Node) {
+	Walk(r.Root, func(parent *Node) {
 		for i, child := range parent.Content {
 			parents[child] = slot{parent, i}
 		}

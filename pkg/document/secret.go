@@ -32,7 +32,7 @@ func (f *File) findSecrets() []lineRange {
 	hide = func(n *Node) {
 		n = f.old(n)
 		ranges = append(ranges, lineRange{n.Line, f.LastLine(n)})
-		walk(n, func(inner *Node) {
+		Walk(n, func(inner *Node) {
 			if target := Resolve(inner); target != inner {
 				hide(target)
 			}

@@ -38,7 +38,10 @@ type Edit struct {
 // WithFix returns the finding with a safe fix.
 func (f Finding) WithFix(edits ...Edit) Finding {
 	f.Fix = &Fix{Safe: true, Edits: edits}
-	f.Proposed = edits[0].Value
+	// With keys, the value is that of another field than the finding's.
+	if len(edits[0].Keys) == 0 {
+		f.Proposed = edits[0].Value
+	}
 	return f
 }
 

@@ -1,4 +1,4 @@
-package reference
+package index
 
 import (
 	"slices"
@@ -7,8 +7,8 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
-// An Index answers whether a reference's target is among some objects. The zero value is empty.
-type Index struct {
+// A Set answers whether a reference's target is among some objects. The zero value is empty.
+type Set struct {
 	// kindsAt holds the kinds of the objects with each namespace and name, and, under an empty name, in each namespace.
 	kindsAt map[place][]kinds.GroupKind
 	// first holds the first object of each kind, by name.
@@ -18,7 +18,7 @@ type Index struct {
 type place struct{ namespace, name string }
 
 // Add records an object.
-func (x *Index) Add(id ID) {
+func (x *Set) Add(id ID) {
 	if x.kindsAt == nil {
 		x.kindsAt, x.first = map[place][]kinds.GroupKind{}, map[string][]ID{}
 	}
@@ -33,12 +33,12 @@ func (x *Index) Add(id ID) {
 }
 
 // Has reports whether some object is what target names.
-func (x *Index) Has(target ID) bool {
+func (x *Set) Has(target ID) bool {
 	return slices.ContainsFunc(x.kindsAt[place{target.Namespace, target.Name}], target.fits)
 }
 
 // Anywhere returns an object of the target's kind and name, in whichever namespace.
-func (x *Index) Anywhere(target ID) (ID, bool) {
+func (x *Set) Anywhere(target ID) (ID, bool) {
 	for _, id := range x.first[target.Name] {
 		if target.fits(id.GroupKind) {
 			return id, true

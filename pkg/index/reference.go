@@ -1,6 +1,6 @@
-// Package reference finds the places where one object names the namespace of another.
+// Package index finds the places where one object names the namespace of another.
 // set-namespace moves them, and validate-namespace checks them.
-package reference
+package index
 
 import (
 	"strings"
