@@ -67,7 +67,7 @@ func TestWritesWithoutPermission(t *testing.T) {
 func TestWritesWhenSignalled(t *testing.T) {
 	forWriters(t, func(t *testing.T, s *site) {
 		after := s.after()
-		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 			s := newSite(t, s.args[0])
 			s.expect(s.trace(tripAt("write", 2, sending(signal))), 2, signal.String(), "no file changed")
 			s.expectState(after[0])
@@ -141,4 +141,49 @@ func TestWritesRefuseSymlinkOutOfFolder(t *testing.T) {
 		s.expect(s.run("."), 2, "leads out of the folder")
 		s.expectState(before)
 	})
+}
+
+func TestWritesAreOnDiskBeforeTheFirstRename(t *testing.T) {
+	forWriters(t, func(_ *testing.T, s *site) {
+		unsynced := map[string]bool{}
+		got := s.trace(func(call string) syscall.Signal {
+			switch verb, name, _ := strings.Cut(call, " "); {
+			case verb == "write":
+				unsynced[name] = true
+			case verb == "fsync":
+				delete(unsynced, name)
+			case verb == "rename" && len(unsynced) > 0:
+				s.t.Errorf("%s comes before %v are on disk", call, unsynced)
+			}
+			return 0
+		})
+		s.expect(got, 0, "3 files changed")
+	})
+}
+
+func TestReportsAndBaselinesAreReplacedWhole(t *testing.T) {
+	for _, flag := range []string{"--write-baseline=../out", "--format=json=../out"} {
+		s := newSite(t, "fix")
+		s.args = []string{"check", flag}
+		s.put("../out", "old")
+		before := s.state()
+		got, _ := s.shell(`ulimit -f 0 && exec "$@"`, nil)
+		s.expect(got, 2, "write ../out: file too large")
+		s.expectState(before)
+	}
+}
+
+func TestReportsGoThroughLinksPipesAndStreams(t *testing.T) {
+	for _, script := range []string{
+		`echo old >real && ln -s real link && "$@"=link && test -L link && grep findings real`,
+		`ln -s absent link && "$@"=link && test -L link && grep findings absent`,
+		`mkfifo pipe; "$@"=pipe & grep findings pipe && wait $! && test -p pipe`,
+		`"$@"=/dev/stdout | grep findings`,
+		`echo first >log && "$@"=/dev/stdout >>log && grep first log && grep findings log && grep warnings log`,
+	} {
+		s := newSite(t, "fix")
+		s.args = []string{"check", "--format=json"}
+		got, _ := s.shell(script, nil)
+		s.expect(got, 0, `"findings"`)
+	}
 }

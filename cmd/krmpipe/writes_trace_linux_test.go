@@ -14,7 +14,7 @@ import (
 )
 
 // A tripwire is asked before each system call on a journal or a staged file. The call reads as
-// "open NAME", "write NAME", "rename NAME" or "unlink NAME", and the process stands still until
+// "open NAME", "write NAME", "fsync NAME", "rename NAME" or "unlink NAME", and the process stands still until
 // the answer, which is a signal to send it or 0.
 type tripwire func(call string) syscall.Signal
 
@@ -107,12 +107,13 @@ func stagingCall(thread int) string {
 	_, _, errno := syscall.Syscall6(syscall.SYS_PTRACE, getSyscallInfo, uintptr(thread), unsafe.Sizeof(info), uintptr(unsafe.Pointer(&info)), 0, 0)
 	verb := map[uint64]string{
 		syscall.SYS_OPENAT: "open", syscall.SYS_WRITE: "write", syscall.SYS_RENAMEAT: "rename", syscall.SYS_UNLINKAT: "unlink",
+		syscall.SYS_FSYNC: "fsync",
 	}[info.number]
 	if errno != 0 || info.op != entering || verb == "" {
 		return ""
 	}
 	var name string
-	if verb == "write" {
+	if verb == "write" || verb == "fsync" {
 		name, _ = os.Readlink(fmt.Sprintf("/proc/%d/fd/%d", thread, info.args[0]))
 	} else {
 		text := make([]byte, 512)

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/krmpipe/krmpipe/internal/check"
-	"github.com/krmpipe/krmpipe/internal/report"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -17,8 +16,9 @@ import (
 type checkCommand struct {
 	*app
 	reporting
-	options                         check.Options
-	config, baseline, writeBaseline string
+	baselining
+	options check.Options
+	config  string
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -37,15 +37,13 @@ Nothing is changed or fetched, and nothing is run unasked.`,
 			return c.run(ctx, orHere(args))
 		},
 	}
-	c.addFlags(cmd)
+	c.reporting.addFlags(cmd)
+	c.baselining.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&c.failOn), "fail-on", string(finding.Error), "the least `SEVERITY` that fails: error, warning or info")
 	flags.StringVar(&c.config, "config", "", "the configuration `FILE` (default: the nearest "+check.ConfigName+")")
-	flags.StringVar(&c.baseline, "baseline", "", "report only the findings that are not in `FILE`")
-	flags.StringVar(&c.writeBaseline, "write-baseline", "", "accept the present findings, and write them to `FILE`")
 	flags.BoolVar(&c.options.Runner.AllowExec, "allow-exec", false, "run the programs that Kptfiles name")
 	flags.BoolVar(&c.options.Runner.AllowImages, "allow-images", false, "run the images that Kptfiles name and that are not built in")
-	cmd.MarkFlagsMutuallyExclusive("baseline", "write-baseline")
 	return cmd
 }
 
@@ -56,11 +54,8 @@ func (c *checkCommand) run(ctx context.Context, paths []string) (err error) {
 	if err := c.prepare(c.app, false); err != nil {
 		return err
 	}
-	var accepted *report.Baseline
-	if c.baseline != "" {
-		if accepted, err = report.ReadBaseline(c.baseline); err != nil {
-			return err
-		}
+	if err := c.readBaseline(paths); err != nil {
+		return err
 	}
 	if i := slices.Index(paths, "-"); i >= 0 {
 		paths = slices.Delete(paths, i, i+1)
@@ -80,16 +75,9 @@ func (c *checkCommand) run(ctx context.Context, paths []string) (err error) {
 	}
 	fmt.Fprintf(c.stderr, "checked %s, %s and %s\n",
 		finding.Count(result.Packages, "kpt package"), finding.Count(result.Kustomizations, "kustomization"), finding.Count(result.Files, "plain file"))
-	findings := slices.Concat(result.Findings, faults)
-	if c.writeBaseline != "" {
-		accepted = report.NewBaseline(c.writeBaseline, findings)
-		if err := writeFile(c.writeBaseline, accepted.Bytes()); err != nil {
-			return err
-		}
-	}
-	if all := len(findings); accepted != nil {
-		findings = accepted.Subtract(findings)
-		fmt.Fprintf(c.stderr, "%s in the baseline\n", finding.Count(all-len(findings), "finding"))
+	findings, err := c.applyBaseline(c.app, slices.Concat(result.Findings, faults))
+	if err != nil {
+		return err
 	}
 	return c.finish(c.app, findings)
 }

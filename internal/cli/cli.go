@@ -57,10 +57,14 @@ func Run(functions []*function.Function, args []string, stdin io.Reader, stdout,
 	return a.status
 }
 
-// interruptible returns a context that the first SIGINT or SIGTERM cancels, so that the run
-// can end in good order. The second ends the process.
+// interruptible returns a context that the first SIGINT, SIGTERM or SIGHUP cancels, so that the
+// run can end in good order. The second ends the process.
 func interruptible(parent context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // under nohup it must stay so
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(parent, signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/krmpipe/krmpipe/internal/report"
+	"github.com/krmpipe/krmpipe/internal/stage"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -23,6 +24,9 @@ type reporting struct {
 	outputs   []output
 	// failOn is the least severity that fails the command. Empty means error.
 	failOn finding.Severity
+	// checked counts what the command went through, for the report's summary.
+	checked       []report.Count
+	listUnchecked bool
 	// terminal is where the report without a file goes.
 	terminal io.Writer
 }
@@ -44,12 +48,14 @@ func formatNames() []string {
 func (r *reporting) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&r.requested, "format", nil,
 		"report as `FORMAT[=FILE]`: "+strings.Join(formatNames(), ", ")+"; may be repeated (default text)")
+	cmd.Flags().BoolVar(&r.listUnchecked, "list-unchecked", false, "list what could not be checked, and do not only count it")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // prepare checks the flags before any work is done. If stdout carries something else, the report goes to stderr.
 func (r *reporting) prepare(a *app, stdoutTaken bool) error {
-	if r.terminal = a.stdout; stdoutTaken {
+	r.terminal = a.stdout
+	if stdoutTaken {
 		r.terminal = a.stderr
 	}
 	onTerminal := 0
@@ -67,7 +73,8 @@ func (r *reporting) prepare(a *app, stdoutTaken bool) error {
 				return fmt.Errorf("two reports would be written to %q; give each its own file", file)
 			}
 		}
-		if r.outputs = append(r.outputs, output{report.Formats()[i], file}); file == "" {
+		r.outputs = append(r.outputs, output{report.Formats()[i], file})
+		if file == "" {
 			onTerminal++
 		}
 	}
@@ -81,18 +88,22 @@ func (r *reporting) prepare(a *app, stdoutTaken bool) error {
 
 // finish writes the reports, and sets the exit status.
 func (r *reporting) finish(a *app, findings []finding.Finding) error {
-	rep := report.Report{Findings: finding.Sorted(findings), Rules: a.rules().Rules(), FailOn: r.failOn}
+	rep := report.Report{Findings: finding.Sorted(findings), Rules: a.rules().Rules(), FailOn: r.failOn, Checked: r.checked, ListUnchecked: r.listUnchecked}
 	if slices.ContainsFunc(rep.Findings, rep.Fails) {
 		a.status = statusFindings
 	}
 	var errs []error
 	for _, out := range r.outputs {
-		if rep.Colour = out.file == "" && takesColour(r.terminal); out.file == "" {
-			errs = append(errs, out.Write(rep, r.terminal))
+		rep.Colour = out.file == "" && takesColour(r.terminal)
+		if out.file != "" {
+			var data bytes.Buffer
+			errs = append(errs, out.Write(rep, &data), stage.Replace(out.file, data.Bytes()))
 			continue
 		}
-		var data bytes.Buffer
-		errs = append(errs, out.Write(rep, &data), writeFile(out.file, data.Bytes()))
+		if !out.TellsCoverage {
+			fmt.Fprint(a.stderr, rep.Coverage())
+		}
+		errs = append(errs, out.Write(rep, r.terminal))
 	}
 	return errors.Join(errs...)
 }
@@ -104,11 +115,4 @@ func takesColour(w io.Writer) bool {
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-func writeFile(name string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(name, data, 0o666)
 }

@@ -96,7 +96,7 @@ func (c *renderCommand) run(ctx context.Context, dir string) error {
 	}
 	c.printRuns(result)
 	if c.resultsDir != "" {
-		if err := writeFile(filepath.Join(c.resultsDir, "results.yaml"), result.ResultList()); err != nil {
+		if err := stage.Replace(filepath.Join(c.resultsDir, "results.yaml"), result.ResultList()); err != nil {
 			return err
 		}
 	}

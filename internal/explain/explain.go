@@ -57,7 +57,7 @@ func All(functions []*function.Function) List {
 	for _, rule := range slices.Concat(function.Rules(), []finding.Rule{
 		document.Invalid, document.OverLimit, tree.Unreadable, tree.Incomplete,
 		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Failed, pipeline.Reported, pipeline.Unsettled,
-		report.Drift, fix.Unverified,
+		report.Drift, report.Stale, fix.Unverified,
 		check.NotChecked, check.ExecNotFound, check.FileMissing, check.FileRepeated, check.Unmatched, check.BuildFailed,
 		check.NoNamespace, check.RuleUnknown,
 	}) {

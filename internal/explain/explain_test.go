@@ -64,7 +64,7 @@ func run(t *testing.T, command string, files map[string]string) (int, string) {
 	command, input, _ := strings.Cut(command, " < ")
 	var stdout, stderr bytes.Buffer
 	status := cli.Run(functions.All(), strings.Fields(command)[1:], strings.NewReader(files[input]), &stdout, &stderr)
-	count := regexp.MustCompile(`(?m)^\d+ errors?, \d+ warnings?\n\z`)
+	count := regexp.MustCompile(`(?m)^\d+ errors?, \d+ warnings?.*\n\z`)
 	if !count.Match(stdout.Bytes()) {
 		t.Fatalf("exit status %d with no report:\n%s%s", status, &stdout, &stderr)
 	}

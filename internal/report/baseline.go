@@ -8,12 +8,18 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
-const baselineVersion = 1
+// Stale marks an entry of a baseline that accepts more than is found.
+var Stale = finding.Rule{ID: "baseline-stale", Severity: finding.Info, Summary: "An entry of the baseline matches no finding any more."}
+
+// baselineVersion is the version that is written. Version 1 has no subjects.
+const baselineVersion = 2
 
 // stdin stands for the input stream where a finding names its file. It is no path.
 const stdin = "<stdin>"
@@ -25,22 +31,34 @@ type baselineFile struct {
 }
 
 type baselineEntry struct {
-	identity
+	fault
 	Count int `json:"count"`
+}
+
+// A fault is what an entry of a baseline accepts.
+type fault struct {
+	identity
+	Subject string `json:"subject,omitempty"`
 }
 
 // A Baseline is the findings that a repository has accepted for now.
 type Baseline struct {
-	dir    string
-	counts map[identity]int
+	// name is the file's name in findings, and dir its absolute folder.
+	name, dir string
+	version   int
+	counts    map[fault]int
+	// places holds where each entry stands in the file that was read.
+	places map[fault]finding.Position
 }
 
-// NewBaseline accepts the findings, for a file that is to be called name.
+// NewBaseline accepts the findings, for a file that is to be called name. What was merely not checked is left out.
 func NewBaseline(name string, findings []finding.Finding) *Baseline {
 	dir, _ := filepath.Abs(filepath.Dir(name))
-	b := &Baseline{dir: dir, counts: map[identity]int{}}
+	b := &Baseline{name: tree.Name(name), dir: dir, version: baselineVersion, counts: map[fault]int{}, places: map[fault]finding.Position{}}
 	for _, f := range findings {
-		b.counts[b.identityOf(f)]++
+		if !isGap(f) {
+			b.counts[b.faultOf(f)]++
+		}
 	}
 	return b
 }
@@ -56,48 +74,112 @@ func ReadBaseline(name string) (*Baseline, error) {
 	}
 	var stored baselineFile
 	// The version is read even if the rest has another shape, as that of a newer one may.
-	if err := json.Unmarshal(data, &stored); stored.Version > baselineVersion {
+	err = json.Unmarshal(data, &stored)
+	if stored.Version > baselineVersion {
 		return nil, fmt.Errorf("read %s: its version %d needs a newer krmpipe", name, stored.Version)
-	} else if err != nil || stored.Version < 1 || stored.Findings == nil {
+	}
+	if err != nil || stored.Version < 1 || stored.Findings == nil {
 		return nil, fmt.Errorf("read %s: it is not a baseline; make one with --write-baseline", name)
 	}
 	b := NewBaseline(name, nil)
-	for _, entry := range stored.Findings {
-		b.counts[entry.identity] += entry.Count
+	b.version = stored.Version
+	var nodes []*document.Node
+	if file, err := document.Parse(name, data); err == nil {
+		nodes = document.Items(file.Roots[0], "findings")
+	}
+	for i, entry := range stored.Findings {
+		b.counts[entry.fault] += entry.Count
+		place := finding.Position{File: b.name}
+		if i < len(nodes) {
+			place.Line, place.Column = nodes[i].Line, nodes[i].Column
+		}
+		b.places[entry.fault] = place
 	}
 	return b, nil
 }
 
-func (b *Baseline) identityOf(f finding.Finding) identity {
-	id := identityOf(f)
-	absolute, _ := filepath.Abs(f.File)
-	if inside, err := filepath.Rel(b.dir, absolute); err == nil && f.File != "" && f.File != stdin {
-		id.File = filepath.ToSlash(inside)
+// HasSubjects is false for a version 1 baseline, whose entries each accept any fault of their rule and field.
+func (b *Baseline) HasSubjects() bool { return b.version > 1 }
+
+func (b *Baseline) faultOf(f finding.Finding) fault {
+	id := fault{identity: identityOf(f)}
+	if b.HasSubjects() {
+		id.Subject = asStored(f.Subject)
 	}
-	// JSON stores each byte that is not UTF-8 as U+FFFD, and so does this conversion.
-	id.File = string([]rune(id.File))
+	if f.File != "" && f.File != stdin {
+		id.File = b.inside(f.File)
+	}
 	return id
 }
 
+// inside returns a path as the baseline spells it.
+func (b *Baseline) inside(name string) string {
+	absolute, _ := filepath.Abs(name)
+	if inside, err := filepath.Rel(b.dir, absolute); err == nil {
+		name = filepath.ToSlash(inside)
+	}
+	return asStored(name)
+}
+
+// asStored replaces each byte that is not UTF-8 by U+FFFD, as JSON does.
+func asStored(text string) string { return string([]rune(text)) }
+
 // Bytes returns the stored form, sorted so that it diffs well.
 func (b *Baseline) Bytes() []byte {
-	stored := baselineFile{Version: baselineVersion, Findings: []baselineEntry{}}
+	stored := baselineFile{Version: b.version, Findings: []baselineEntry{}}
 	for id, count := range b.counts {
 		stored.Findings = append(stored.Findings, baselineEntry{id, count})
 	}
 	slices.SortFunc(stored.Findings, func(a, b baselineEntry) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Field, b.Field))
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Subject, b.Subject))
 	})
 	var data bytes.Buffer
 	_ = encodeJSON(&data, stored) // plain values into memory cannot fail
 	return data.Bytes()
 }
 
-// Subtract returns the findings beyond the baseline, and uses the baseline up.
+// Subtract returns the findings beyond the baseline, and uses the baseline up. What was not checked always stays.
 func (b *Baseline) Subtract(findings []finding.Finding) []finding.Finding {
 	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
-		id := b.identityOf(f)
+		id := b.faultOf(f)
 		b.counts[id]--
-		return b.counts[id] >= 0
+		return b.counts[id] >= 0 && !isGap(f)
 	})
+}
+
+// StaleEntries reports the entries that [Baseline.Subtract] has not used up, if their files lie
+// under the paths that were checked. The path "-" is the input stream.
+func (b *Baseline) StaleEntries(paths []string) []finding.Finding {
+	var findings []finding.Finding
+	for id, left := range b.counts {
+		if left <= 0 || !slices.ContainsFunc(paths, func(checked string) bool { return b.covers(checked, id.File) }) {
+			continue
+		}
+		stale := Stale.New("the entry for %s is stale: it accepts %s more than the check has", id, finding.Count(left, "finding"))
+		findings = append(findings, stale.WithHint("remove it or lower its count, or write the baseline again").At(b.places[id]))
+	}
+	return finding.Sorted(findings)
+}
+
+// covers reports whether checking a path checks the file of an entry.
+func (b *Baseline) covers(checked, file string) bool {
+	if checked == "-" || file == stdin {
+		return checked == "-" && file == stdin
+	}
+	top, _ := filepath.Abs(checked)
+	below, err := filepath.Rel(top, filepath.Join(b.dir, file))
+	return file != "" && err == nil && filepath.IsLocal(below)
+}
+
+// String describes the fault for a message.
+func (f fault) String() string {
+	words := []string{f.Rule}
+	if f.Subject != "" {
+		words = append(words, fmt.Sprintf("about %q", f.Subject))
+	}
+	if f.Kind != "" {
+		words = append(words, fmt.Sprintf("of %s %q", f.Kind, f.Name))
+	}
+	return strings.Join(append(words, "in", f.File), " ")
 }

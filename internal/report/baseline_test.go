@@ -62,8 +62,8 @@ func TestBaselineKeepsAnyFileName(t *testing.T) {
 
 func TestOtherFilesAreRefusedAsBaselines(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"version": 2, "findings": []}`:       "version 2 needs a newer krmpipe",
-		`{"findings": {"a": 1}, "version": 2}`: "version 2 needs a newer krmpipe",
+		`{"version": 3, "findings": []}`:       "version 3 needs a newer krmpipe",
+		`{"findings": {"a": 1}, "version": 3}`: "version 3 needs a newer krmpipe",
 		`{"findings": []}`:                     "not a baseline",
 		`{"version": 1}`:                       "not a baseline",
 		`{"version": 1, "findings": [`:         "not a baseline",

@@ -11,12 +11,16 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
-// withHint returns the message and the hint on a line each.
+// withHint returns the message, the builds and the hint on a line each.
 func withHint(f finding.Finding) string {
-	if f.Hint == "" {
-		return finding.Printable(f.Message)
+	text := finding.Printable(f.Message)
+	if len(f.Builds) > 0 {
+		text += "\nin: " + finding.Printable(someBuilds(f.Builds))
 	}
-	return finding.Printable(f.Message) + "\nhint: " + finding.Printable(f.Hint)
+	if f.Hint != "" {
+		text += "\nhint: " + finding.Printable(f.Hint)
+	}
+	return text
 }
 
 // writeGitHub writes the workflow commands that GitHub shows as annotations.
@@ -26,14 +30,14 @@ func (r Report) writeGitHub(w io.Writer) error {
 		return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(finding.Printable(text)))
 	}
 	out := bufio.NewWriter(w)
-	for _, f := range r.Findings {
+	for _, f := range r.listed() {
 		fmt.Fprintf(out, "::%s ", [...]string{"error", "warning", "notice"}[f.Severity.Rank()])
 		if f.File != "" {
 			fmt.Fprintf(out, "file=%s,line=%d,col=%d,", property(f.File), max(f.Line, 1), max(f.Column, 1))
 		}
 		fmt.Fprintf(out, "title=%s::%s\n", property(f.Rule), data.Replace(withHint(f)))
 	}
-	fmt.Fprintln(out, r.tally())
+	fmt.Fprintln(out, r.Coverage()+r.tally())
 	return out.Flush()
 }
 
@@ -53,8 +57,9 @@ type gitlabIssue struct {
 // writeGitLab writes a code quality report.
 func (r Report) writeGitLab(w io.Writer) error {
 	issues := []gitlabIssue{}
-	for i, fingerprint := range r.fingerprints() {
-		f := r.Findings[i]
+	findings := r.listed()
+	for i, fingerprint := range fingerprints(findings) {
+		f := findings[i]
 		issue := gitlabIssue{Description: withHint(f), CheckName: f.Rule, Fingerprint: fingerprint}
 		issue.Severity = [...]string{"major", "minor", "info"}[f.Severity.Rank()]
 		issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(f.File, "."), max(f.Line, 1)
@@ -92,7 +97,7 @@ type (
 // writeJUnit writes a test case for each finding. It is a failure if it fails the command.
 func (r Report) writeJUnit(w io.Writer) error {
 	suite := junitSuite{Name: "krmpipe"}
-	for _, f := range r.Findings {
+	for _, f := range r.listed() {
 		c := junitCase{Name: finding.Printable(fmt.Sprintf("%s %s", f.Position, f.Rule)), Class: finding.Printable(f.Rule), File: finding.Printable(f.File), Line: f.Line}
 		if r.Fails(f) {
 			c.Failure = &junitFailure{finding.Printable(f.Message), string(f.Severity), f.Text()}

@@ -16,24 +16,46 @@ import (
 type Format struct {
 	Name  string
 	Write func(Report, io.Writer) error
+	// TellsCoverage is set if the format itself says what was and was not checked.
+	TellsCoverage bool
 }
 
 // Formats lists every format, the default first.
 func Formats() []Format {
 	return []Format{
-		{"text", Report.writeText},
-		{"json", Report.writeJSON},
-		{"sarif", Report.writeSARIF},
-		{"junit", Report.writeJUnit},
-		{"github", Report.writeGitHub},
-		{"gitlab", Report.writeGitLab},
+		{"text", Report.writeText, true},
+		{"json", Report.writeJSON, true},
+		{"sarif", Report.writeSARIF, false},
+		{"junit", Report.writeJUnit, false},
+		{"github", Report.writeGitHub, true},
+		{"gitlab", Report.writeGitLab, false},
 	}
 }
 
+// The JSON report. Its keys stay once released.
+type (
+	jsonReport struct {
+		Findings   []finding.Finding `json:"findings"`
+		Checked    []Count           `json:"checked,omitempty"`
+		NotChecked []jsonGap         `json:"notChecked,omitempty"`
+	}
+	jsonGap struct {
+		What string `json:"what"`
+		Name string `json:"name"`
+		finding.Finding
+	}
+)
+
 func (r Report) writeJSON(w io.Writer) error {
-	return encodeJSON(w, struct {
-		Findings []finding.Finding `json:"findings"`
-	}{append([]finding.Finding{}, r.Findings...)})
+	report := jsonReport{Findings: []finding.Finding{}, Checked: r.Checked}
+	for _, f := range r.distinct() {
+		if isGap(f) {
+			report.NotChecked = append(report.NotChecked, jsonGap{f.Gap.What, f.Gap.Name, f})
+		} else {
+			report.Findings = append(report.Findings, f)
+		}
+	}
+	return encodeJSON(w, report)
 }
 
 // encodeJSON also escapes what a terminal or a CI runner would act on. Such text occurs only

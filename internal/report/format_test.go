@@ -131,7 +131,7 @@ func TestFingerprintsDifferAndSurviveMoves(t *testing.T) {
 	at := func(line int) finding.Finding {
 		return Drift.New("on line %d", line).At(finding.Position{File: "a.yaml", Line: line})
 	}
-	before, after := Report{Findings: []finding.Finding{at(1), at(2)}}.fingerprints(), Report{Findings: []finding.Finding{at(7), at(9)}}.fingerprints()
+	before, after := fingerprints([]finding.Finding{at(1), at(2)}), fingerprints([]finding.Finding{at(7), at(9)})
 	if before[0] == before[1] || !slices.Equal(before, after) {
 		t.Errorf("got %v, then %v", before, after)
 	}

@@ -28,11 +28,11 @@ func identityOf(f finding.Finding) identity {
 	return id
 }
 
-// fingerprints returns, for each finding, a hash that no other in the report has.
-func (r Report) fingerprints() []string {
+// fingerprints returns, for each finding, a hash that no other has.
+func fingerprints(findings []finding.Finding) []string {
 	seen := map[identity]int{}
-	prints := make([]string, len(r.Findings))
-	for i, f := range r.Findings {
+	prints := make([]string, len(findings))
+	for i, f := range findings {
 		id := identityOf(f)
 		seen[id]++
 		prints[i] = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %d", id, seen[id])))[:32]

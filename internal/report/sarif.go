@@ -60,8 +60,9 @@ func (r Report) writeSARIF(w io.Writer) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "krmpipe", version.Version, []sarifRule{}
-	for i, fingerprint := range r.fingerprints() {
-		f := r.Findings[i]
+	findings := r.listed()
+	for i, fingerprint := range fingerprints(findings) {
+		f := findings[i]
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Rule }) {
 			driver.Rules = append(driver.Rules, sarifRule{f.Rule, sarifText{cmp.Or(r.summary(f.Rule), f.Rule)}})
 		}

@@ -1,4 +1,3 @@
-// Package report writes findings and diffs for people and for machines.
 package report
 
 import (
@@ -9,22 +8,6 @@ import (
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
-
-// A Report is all that one command found, sorted.
-type Report struct {
-	Findings []finding.Finding
-	// Rules describes the rules that findings may name.
-	Rules []finding.Rule
-	// FailOn is the least severity that fails the command. Empty means error.
-	FailOn finding.Severity
-	// Colour allows terminal colours in the text format.
-	Colour bool
-}
-
-// Fails reports whether a finding fails the command.
-func (r Report) Fails(f finding.Finding) bool {
-	return f.Severity.Rank() <= max(r.FailOn.Rank(), 0)
-}
 
 // The terminal's codes for bold, faint and three colours.
 const (
@@ -44,7 +27,7 @@ func (r Report) paint(code, text string) string {
 
 func (r Report) writeText(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	for _, f := range r.Findings {
+	for _, f := range r.listed() {
 		colour := [...]string{red, yellow, cyan}[f.Severity.Rank()]
 		if f.File != "" {
 			fmt.Fprint(out, r.paint(bold, unmistakable(f.Position)+":"), " ")
@@ -56,21 +39,27 @@ func (r Report) writeText(w io.Writer) error {
 			fmt.Fprintln(out, r.paint(faint, gutter)+line)
 			fmt.Fprintln(out, r.paint(faint, fmt.Sprintf("%*s", len(gutter), "| "))+caret+r.paint(colour, "^"))
 		}
+		if len(f.Builds) > 0 {
+			fmt.Fprintln(out, " ", r.paint(cyan, "in:"), finding.Printable(someBuilds(f.Builds)))
+		}
 		if f.Hint != "" {
 			fmt.Fprintln(out, " ", r.paint(cyan, "hint:"), finding.Printable(f.Hint))
 		}
 	}
-	fmt.Fprintln(out, r.tally())
+	fmt.Fprintln(out, r.Coverage()+r.tally())
 	return out.Flush()
 }
 
-// tally is the closing count.
-func (r Report) tally() string {
-	counts := map[finding.Severity]int{}
-	for _, f := range r.Findings {
-		counts[f.Severity]++
+// someBuilds names the first few builds, and counts the rest.
+func someBuilds(builds []string) string {
+	const few = 3
+	switch {
+	case len(builds) == 1:
+		return "the build of " + builds[0]
+	case len(builds) > few+1:
+		builds = append(builds[:few:few], fmt.Sprintf("%d more", len(builds)-few))
 	}
-	return finding.Count(counts[finding.Error], "error") + ", " + finding.Count(counts[finding.Warning], "warning")
+	return "the builds of " + enumerate(builds)
 }
 
 // unmistakable escapes a position that starts a line, where a CI runner would take `::` for a command.

@@ -28,11 +28,16 @@ func Export(dir string, files map[string]Change) error {
 	if err := os.Mkdir(staged, 0o777); err != nil {
 		return err
 	}
+	var written []string
 	for name, file := range files {
 		target := filepath.Join(staged, name)
+		written = append(written, target)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o777), create(target, file.New, file.Info)); err != nil {
 			return fmt.Errorf("write %s: %w", filepath.Join(dir, name), err)
 		}
+	}
+	if err := flush(written); err != nil {
+		return fmt.Errorf("write %s: %w", dir, reason(err))
 	}
 	return os.Rename(staged, dir)
 }

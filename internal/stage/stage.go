@@ -1,5 +1,5 @@
 // Package stage changes a set of files as one. New contents are staged beside their files,
-// and renamed into place only when all are there. A journal lets the next run finish, or
+// and renamed into place only when all are on disk. A journal lets the next run finish, or
 // clear, what a killed run left.
 package stage
 
@@ -44,7 +44,7 @@ func (a *Area) Write(ctx context.Context, changes []Change) error {
 	}
 	madeDirs, err := makeDirs(steps)
 	if err == nil {
-		err = prepare(ctx, steps)
+		err = a.prepare(ctx, steps)
 	}
 	if err == nil {
 		err = a.commitJournal()
@@ -63,20 +63,40 @@ func (a *Area) Write(ctx context.Context, changes []Change) error {
 	return fmt.Errorf("%w; no file changed", err)
 }
 
-// prepare stages all steps, and then, as late as it can, checks that their files are as they were read.
-func prepare(ctx context.Context, steps []*step) error {
-	for _, phase := range []func(*step) error{(*step).stage, (*step).verify} {
-		err := each(steps, func(s *step) error {
-			if ctx.Err() != nil {
-				return nil
-			}
-			return phase(s)
-		})
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
-			return err
+// prepare stages all steps on disk, and then, as late as it can, checks that their files are as they were read.
+func (a *Area) prepare(ctx context.Context, steps []*step) error {
+	if err := eachUntil(ctx, steps, (*step).stage); err != nil {
+		return err
+	}
+	if err := a.flushStaged(steps); err != nil {
+		return err
+	}
+	return eachUntil(ctx, steps, (*step).verify)
+}
+
+// flushStaged puts the journal and the staged files on disk, lest a crash of the machine leave a renamed file empty.
+func (a *Area) flushStaged(steps []*step) error {
+	names := []string{filepath.Join(a.root, stagingJournal)}
+	for _, s := range steps {
+		if !s.Remove && !s.discard {
+			names = append(names, s.staged)
 		}
 	}
+	if err := flush(names); err != nil {
+		return fmt.Errorf("write the changes in %s to disk: %w", a.display(a.root), reason(err))
+	}
 	return nil
+}
+
+// eachUntil is [each], which stops once ctx is cancelled.
+func eachUntil(ctx context.Context, steps []*step, do func(*step) error) error {
+	err := each(steps, func(s *step) error {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return do(s)
+	})
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 // undo takes back the steps that were applied. It is a write of its own, whose journal replaces
@@ -90,6 +110,9 @@ func (a *Area) undo(steps []*step) error {
 		return err
 	}
 	if err := a.writeJournal(back); err != nil {
+		return err
+	}
+	if err := a.flushStaged(back); err != nil {
 		return err
 	}
 	if err := a.commitJournal(); err != nil {

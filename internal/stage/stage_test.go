@@ -47,7 +47,7 @@ func TestEveryKindOfStep(t *testing.T) {
 				steps, err := a.plan([]Change{removal, {Path: filepath.Join(dir, "made"), New: []byte("new")}, existing(t, filepath.Join(dir, "replaced"))})
 				must(t, err)
 				must(t, a.writeJournal(steps))
-				must(t, prepare(t.Context(), steps))
+				must(t, a.prepare(t.Context(), steps))
 				must(t, a.commitJournal())
 				must(t, each(steps[:applied], (*step).apply))
 				want := map[string]string{"removed": "old", "replaced": "old"}

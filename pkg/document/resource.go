@@ -166,6 +166,7 @@ func (r *Resource) Locate(n *Node, f finding.Finding) finding.Finding {
 	}
 	f.Ignored = f.Ignored || slices.Contains(*r.ignored.Load(), f.Rule)
 	f.Field = cmp.Or(f.Field, r.FieldPath(n))
+	f.Subject = cmp.Or(f.Subject, r.subjectOf(n))
 	f.Position = r.PlaceOf(n).Position
 	return f
 }

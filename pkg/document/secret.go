@@ -8,6 +8,9 @@ import (
 	"sync"
 )
 
+// lastApplied is the annotation in which kubectl repeats an object.
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
 // lineRange runs from the first line to the last, both from 1.
 type lineRange struct{ first, last int }
 
@@ -75,7 +78,7 @@ func secretField(m *Node, key string, inSecret bool) bool {
 	switch key {
 	case "data", "stringData", "<<":
 		return inSecret
-	case "kubectl.kubernetes.io/last-applied-configuration":
+	case lastApplied:
 		return true
 	}
 	return strings.EqualFold(key, "secretGenerator") ||

@@ -77,6 +77,9 @@ type Finding struct {
 	Hint     string    `json:"hint,omitempty"`
 	Resource *Resource `json:"resource,omitempty"`
 	Field    string    `json:"field,omitempty"`
+	// Subject is what the fault is about, such as the name of a missing file. A baseline tells
+	// faults of one rule and field apart by it. It is never the value of a Secret or a setter.
+	Subject string `json:"-"`
 	// Proposed is the value that Field should have, where there is a single right one.
 	Proposed string `json:"proposedValue,omitempty"`
 	// Fix is nil if the finding has no single repair.
@@ -103,6 +106,12 @@ type Gap struct {
 // At returns the finding placed at p.
 func (f Finding) At(p Position) Finding {
 	f.Position = p
+	return f
+}
+
+// About returns the finding with its subject.
+func (f Finding) About(subject string) Finding {
+	f.Subject = subject
 	return f
 }
 

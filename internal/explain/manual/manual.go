@@ -41,6 +41,10 @@ func ExampleIn(section string) Example {
 		language, body, _ := strings.Cut(parts[i]+"\n", "\n")
 		first, _, _ := strings.Cut(body, "\n")
 		_, name, _ := strings.Cut(first, "# ")
+		// JSON has no comments, so the line that names such a file is no part of it.
+		if file, isJSON := strings.CutPrefix(first, " // "); isJSON {
+			name, body = file, strings.TrimPrefix(body, first+"\n")
+		}
 		switch language {
 		case "text":
 			e.Output += body
