@@ -141,11 +141,21 @@ func (b *Baseline) Bytes() []byte {
 
 // Subtract returns the findings beyond the baseline, and uses the baseline up. What was not checked always stays.
 func (b *Baseline) Subtract(findings []finding.Finding) []finding.Finding {
-	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
-		id := b.faultOf(f)
-		b.counts[id]--
-		return b.counts[id] >= 0 && !isGap(f)
-	})
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return !isGap(f) && b.use(f) })
+	// An entry for what has since become a mere gap is not stale.
+	for _, f := range findings {
+		if isGap(f) {
+			b.use(f)
+		}
+	}
+	return findings
+}
+
+// use takes a finding off its entry, and reports whether that still accepted one.
+func (b *Baseline) use(f finding.Finding) bool {
+	id := b.faultOf(f)
+	b.counts[id]--
+	return b.counts[id] >= 0
 }
 
 // StaleEntries reports the entries that [Baseline.Subtract] has not used up, if their files lie

@@ -16,6 +16,9 @@ type lineRange struct{ first, last int }
 
 // HoldsSecret reports whether a line, from 1, may show a value of a Secret, of a patch of one, or of a secretGenerator.
 func (f *File) HoldsSecret(line int) bool {
+	if f.secrets == nil { // the file was not parsed, and has no lines
+		return false
+	}
 	ranges := f.secrets()
 	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].last >= line })
 	return i < len(ranges) && ranges[i].first <= line

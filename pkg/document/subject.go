@@ -29,7 +29,7 @@ func (r *Resource) subjectOf(n *Node) string {
 	if text == "" || len(text) > longest || strings.Contains(text, "\n") || strings.Contains(subject.LineComment, setterMarker) {
 		return ""
 	}
-	if r.Origin == nil && subject.Line > 0 && r.File != nil && r.File.HoldsSecret(subject.Line) {
+	if r.Origin == nil && r.File.HoldsSecret(subject.Line) {
 		return ""
 	}
 	return text
