@@ -131,8 +131,8 @@ func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
 
 func (f *fixer) surroundings(users ...*kustomize.Kustomization) migrate.Surroundings {
 	around := migrate.Surroundings{Kustomizations: f.byDir, Documents: func(name string) []*document.Node {
-		if file := f.graph.Read(name); file.Doc != nil {
-			return append([]*document.Node{}, file.Doc.Roots...)
+		if doc, _ := f.graph.Read(name).Document(); doc != nil {
+			return append([]*document.Node{}, doc.Roots...)
 		}
 		return nil
 	}}

@@ -30,7 +30,7 @@ type File struct {
 	// Data and Info are as they were when the file was read. Info follows a symlink.
 	Data []byte
 	Info fs.FileInfo
-	// Doc is nil if the file could not be read, or is JSON that is plainly no resource.
+	// Doc is nil if the file could not be read, or is plainly no resource. See [File.Document].
 	Doc       *document.File
 	Resources []*document.Resource
 	Findings  []finding.Finding
@@ -39,6 +39,8 @@ type File struct {
 
 	// replaced is the text that Doc was parsed from, if that is not Data.
 	replaced []byte
+	// deferred parses a file that was passed over.
+	deferred func() (*document.File, error)
 }
 
 // IsManifest reports whether a file of that name may hold resources.
@@ -81,11 +83,10 @@ func (f *File) Read() {
 
 // Parse fills in the file's documents from data.
 func (f *File) Parse(data []byte) {
-	// Other JSON, such as an editor's settings, often has comments, and is not ours to judge.
-	if strings.EqualFold(path.Ext(f.Path), ".json") {
-		if text, err := document.UTF8(data); err == nil && !bytes.Contains(text, []byte(`"apiVersion"`)) {
-			return
-		}
+	f.deferred = nil
+	if passOver(f.Path, data) {
+		f.deferred = sync.OnceValues(func() (*document.File, error) { return document.Parse(f.Path, data) })
+		return
 	}
 	var err error
 	if f.Doc, err = document.Parse(f.Path, data); err != nil {
@@ -98,6 +99,34 @@ func (f *File) Parse(data []byte) {
 			f.checkComplete(root)
 		}
 	}
+}
+
+// passOver reports a file that holds no resource, and is not worth parsing.
+func passOver(name string, data []byte) bool {
+	// Nodes take about a hundred times the memory of their text.
+	const large = 256 << 10
+	isJSON := strings.EqualFold(path.Ext(name), ".json")
+	if !isJSON && len(data) < large || !IsManifest(name) || path.Base(name) == Kptfile || document.IsKustomizationFile(name) {
+		return false
+	}
+	text, err := document.UTF8(data)
+	if err != nil {
+		return false
+	}
+	// Other JSON, such as an editor's settings, often has comments, and is not ours to judge.
+	if isJSON && !bytes.Contains(text, []byte(`"apiVersion"`)) {
+		return true
+	}
+	return len(data) >= large && !document.MayHoldResources(text)
+}
+
+// Document returns the parsed file, also if reading passed it over as no resource. Use it for a file
+// that another names, such as a patch. It is nil with no error if the file's findings tell why.
+func (f *File) Document() (*document.File, error) {
+	if f.Doc != nil || f.Removed || f.deferred == nil {
+		return f.Doc, nil
+	}
+	return f.deferred()
 }
 
 // checkComplete warns of what was meant as a resource, in a document or in its `kind: List`, and is none.

@@ -14,14 +14,17 @@ type layout struct{ mapIndent, listIndent int }
 
 var defaultLayout = layout{mapIndent: 2}
 
+// longestPlainKey is a little below the length from which YAML wants a `?` before a key.
+const longestPlainKey = 1000
+
 // An emitter writes new text for the splicer. The library's encoder cannot serve: it knows
 // nothing of the text around it, escapes emoji, and changes folded scalars.
 type emitter struct {
 	strings.Builder
 	layout
 	json bool
-	// onlyJSON reports whether the whole text is JSON, and must stay so. It is set if json is.
-	onlyJSON func() bool
+	// onlyJSON is set if the whole text is JSON, and does not merely look like it.
+	onlyJSON bool
 	// quoteAll rules out block scalars, whose end depends on the lines after them.
 	quoteAll bool
 	// open reports that the text ends in a block scalar.
@@ -80,7 +83,11 @@ func (e *emitter) entries(kind yaml.Kind, content []*Node, indent int) {
 			e.WriteString("- ")
 			e.item(first, indent+2)
 		} else {
-			e.WriteString(e.key(first) + ":")
+			key := e.key(first)
+			if len(key) > longestPlainKey {
+				key = "? " + key + "\n" + strings.Repeat(" ", indent)
+			}
+			e.WriteString(key + ":")
 			e.value(content[i+1], indent, first.LineComment)
 		}
 		if first.FootComment != "" {
@@ -189,7 +196,7 @@ func (e *emitter) key(n *Node) string {
 	case n.Kind == yaml.AliasNode:
 		return e.inline(n, false) + " "
 	// Where the text only looks like JSON, quotes would change a key such as 010.
-	case e.json && (TypeOf(n) == String || e.onlyJSON()):
+	case e.json && (TypeOf(n) == String || e.onlyJSON):
 		return doubleQuoted(n.Value)
 	}
 	return e.inline(n, false)
@@ -197,33 +204,40 @@ func (e *emitter) key(n *Node) string {
 
 // inline returns n on one line. Inside a flow collection, fewer scalars may go without quotes.
 func (e *emitter) inline(n *Node, inFlow bool) string {
+	prefix := properties(n)
+	if e.onlyJSON {
+		prefix = ""
+	}
 	switch n.Kind {
 	case yaml.AliasNode:
 		return "*" + n.Value
 	case yaml.SequenceNode:
-		return properties(n) + "[" + e.flowEntries(n.Kind, n.Content, ", ") + "]"
+		return prefix + "[" + e.flowEntries(n.Kind, n.Content, ", ") + "]"
 	case yaml.MappingNode:
-		return properties(n) + "{" + e.flowEntries(n.Kind, n.Content, ", ") + "}"
+		return prefix + "{" + e.flowEntries(n.Kind, n.Content, ", ") + "}"
 	}
-	return properties(n) + e.scalar(n, inFlow)
+	return prefix + e.scalar(n, inFlow)
 }
 
 func (e *emitter) flowEntries(kind yaml.Kind, content []*Node, separator string) string {
 	var entries []string
 	for entry := range slices.Chunk(content, stride(kind)) {
 		text := e.inline(entry[len(entry)-1], true)
-		if kind == yaml.MappingNode && (e.json || entry[0].Kind == yaml.AliasNode) {
-			text = e.key(entry[0]) + ": " + text
-		} else if kind == yaml.MappingNode {
-			text = e.inline(entry[0], true) + ": " + text
+		if kind == yaml.MappingNode {
+			text = e.flowKey(entry[0]) + ": " + text
 		}
 		entries = append(entries, text)
 	}
 	return strings.Join(entries, separator)
 }
 
-// EncodeJSON returns n on one line of JSON.
-func EncodeJSON(n *Node) []byte {
-	e := emitter{json: true, onlyJSON: func() bool { return true }}
-	return []byte(e.inline(Copy(n), true))
+func (e *emitter) flowKey(n *Node) string {
+	key := e.inline(n, true)
+	if e.json || n.Kind == yaml.AliasNode {
+		key = e.key(n)
+	}
+	if len(key) > longestPlainKey && !e.onlyJSON {
+		return "? " + key
+	}
+	return key
 }

@@ -23,7 +23,7 @@ func (s *splicer) diffEntries(was, n *Node, outer place) {
 	step := stride(n.Kind)
 	p := place{inFlow: was.Style&yaml.FlowStyle != 0, indent: was.Column - 1, json: outer.json}
 	if p.inFlow && outer.indent < 0 && !outer.inFlow {
-		p.json = s.old(was.Content[0]).Style == yaml.DoubleQuotedStyle
+		p.json = p.json || s.old(was.Content[0]).Style == yaml.DoubleQuotedStyle
 	} else if !p.inFlow && was.Content[0].Line != was.Line { // an anchor or a tag may stand above the entries
 		p.indent = s.column(s.body(was))
 	}

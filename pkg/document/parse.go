@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -30,6 +31,8 @@ type File struct {
 
 	text    []byte
 	utf8BOM bool
+	// isJSON is set if the text is JSON, and so must stay.
+	isJSON  bool
 	source  func() *source
 	secrets func() []lineRange
 	// repeats reports that some map has a key twice.
@@ -41,7 +44,8 @@ type File struct {
 	verbatim  map[*Node]string
 }
 
-// Parse reads UTF-8, or UTF-16 with a byte order mark. Its error is a [finding.Finding].
+// Parse reads YAML or JSON in UTF-8, or in UTF-16 with a byte order mark.
+// Its error is a [finding.Finding].
 func Parse(name string, data []byte) (*File, error) {
 	if err := CheckSize(name, int64(len(data))); err != nil {
 		return nil, err
@@ -50,13 +54,18 @@ func Parse(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, Invalid.New("the file is not text: %v", err).At(finding.Position{File: name, Line: 1, Column: 1})
 	}
-	f := &File{Name: name, text: text, utf8BOM: bytes.HasPrefix(data, []byte(byteOrderMark))}
-	f.source = sync.OnceValue(func() *source { return newSource(text) })
+	f := &File{Name: name, text: text, isJSON: isJSON(text), utf8BOM: bytes.HasPrefix(data, []byte(byteOrderMark))}
+	f.source = sync.OnceValue(func() *source { return newSource(text, f.isJSON) })
 	f.secrets = onceSecrets(f)
-	if f.parsePieces() {
+	switch {
+	case f.isJSON:
+		f.Roots = []*Node{decodeJSON(text)}
+	case f.parsePieces():
 		return f, nil
+	default:
+		f.Roots, err = decode(text)
 	}
-	if f.Roots, err = decode(text); err != nil {
+	if err != nil {
 		return nil, f.syntaxError(err)
 	}
 	var s survey
@@ -71,6 +80,9 @@ const byteOrderMark = "\ufeff"
 
 // UTF8 decodes text by its byte order mark, and leaves text without one as it is.
 func UTF8(data []byte) ([]byte, error) {
+	if len(data) > 0 && data[0] < utf8.RuneSelf {
+		return data, nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }

@@ -209,7 +209,7 @@ func linesWithoutDashes(text string) []string {
 
 // ownsNextEntry reports whether the first line with content after line is one that was edited.
 func ownsNextEntry(text string, line int, own map[int]bool) bool {
-	s := newSource([]byte(text))
+	s := newSource([]byte(text), false)
 	return own[s.lineOf(s.skipSpace(s.offset(line+1, 1)))]
 }
 

@@ -10,6 +10,8 @@ import (
 // source is a file's text, with the tables that turn the parser's lines and columns into offsets.
 type source struct {
 	text []byte
+	// json is set for JSON, whose lines end only at CR and LF.
+	json bool
 	// lines holds the offset of each line's first byte.
 	lines []int32
 	// wide holds, for each character of several bytes, its end and the bytes beyond one
@@ -21,8 +23,8 @@ type source struct {
 
 type wideRune struct{ end, extra int32 }
 
-func newSource(text []byte) *source {
-	s := &source{text: text, lines: make([]int32, 1, bytes.Count(text, []byte{'\n'})+1)}
+func newSource(text []byte, json bool) *source {
+	s := &source{text: text, json: json, lines: make([]int32, 1, bytes.Count(text, []byte{'\n'})+1)}
 	extra := 0
 	for i := 0; i < len(text); i++ {
 		c := text[i]
@@ -52,7 +54,7 @@ func (s *source) breakAt(i int) int {
 		}
 		return 1
 	case 0xC2, 0xE2:
-		if r, width := utf8.DecodeRune(s.text[i:]); r == 0x85 || r == 0x2028 || r == 0x2029 {
+		if r, width := utf8.DecodeRune(s.text[i:]); !s.json && (r == 0x85 || r == 0x2028 || r == 0x2029) {
 			return width
 		}
 	}

@@ -94,7 +94,7 @@ func (f *File) findEnd(n *Node) int {
 	case n.Kind != yaml.ScalarNode:
 		return f.flowEnd(n, at)
 	case n.Style&quoted != 0:
-		return s.quotedEnd(at)
+		return quotedEnd(s.text, at)
 	case n.Style&block != 0:
 		return s.blockScalarEnd(at, n.Value)
 	}
@@ -153,17 +153,17 @@ func (f *File) flowEnd(n *Node, open int) int {
 	return min(at+1, len(s.text))
 }
 
-func (s *source) quotedEnd(open int) int {
-	quote := s.at(open)
-	for at := open + 1; at < len(s.text); at++ {
-		switch c := s.text[at]; {
-		case quote == '"' && c == '\\', quote == '\'' && c == quote && s.at(at+1) == quote:
+// quotedEnd returns the offset past the quoted scalar that starts at open.
+func quotedEnd(text []byte, open int) int {
+	for at := open + 1; at < len(text); at++ {
+		switch c, quote := text[at], text[open]; {
+		case quote == '"' && c == '\\', quote == '\'' && c == quote && at+1 < len(text) && text[at+1] == quote:
 			at++
 		case c == quote:
 			return at + 1
 		}
 	}
-	return len(s.text)
+	return len(text)
 }
 
 // skipText passes the text that gave a plain or block scalar its value. Folding and

@@ -3,11 +3,9 @@ package document
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -22,13 +20,15 @@ func (f *File) Bytes() (data []byte, changed bool, err error) {
 	if bytes.IndexByte(f.text, '&') >= 0 {
 		f.expandOrphans()
 	}
+	if f.isJSON {
+		f.keepJSON(f.Roots[0], false)
+	}
 	s := splicer{File: f, source: f.source(), afresh: map[*Node]bool{}}
-	s.onlyJSON = sync.OnceValue(func() bool { return json.Valid(f.text) })
 	for {
 		s.patches, s.doubts = nil, nil
 		for _, root := range f.Roots {
 			s.root, s.layout = root, layout{}
-			s.diff(root, root, place{indent: -1})
+			s.diff(root, root, place{indent: -1, json: f.isJSON})
 		}
 		if len(s.patches) == 0 && !f.rewritten {
 			return f.text, false, nil
@@ -45,7 +45,7 @@ func (f *File) Bytes() (data []byte, changed bool, err error) {
 
 func (f *File) parsesTo(data []byte) bool {
 	again, err := Parse(f.Name, data)
-	return err == nil && slices.EqualFunc(again.Roots, f.Roots, Equal)
+	return err == nil && (again.isJSON || !f.isJSON) && slices.EqualFunc(again.Roots, f.Roots, Equal)
 }
 
 // A patch replaces text[from:to]. Its text has "\n" for the file's line break.
@@ -67,7 +67,6 @@ type splicer struct {
 	doubts   [][]*Node
 	quoteAll bool
 	afresh   map[*Node]bool
-	onlyJSON func() bool
 }
 
 // place describes where a node stands.
@@ -151,7 +150,7 @@ func (s *splicer) emitter(p place) *emitter {
 	if s.layout.mapIndent == 0 {
 		s.layout = s.layoutOf(s.root)
 	}
-	return &emitter{layout: s.layout, json: p.json, onlyJSON: s.onlyJSON, quoteAll: s.quoteAll}
+	return &emitter{layout: s.layout, json: p.json, onlyJSON: s.isJSON, quoteAll: s.quoteAll}
 }
 
 // layoutOf takes the indentation from the first map and the first list that stand under a key.

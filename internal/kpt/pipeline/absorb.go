@@ -57,6 +57,10 @@ func (x *exchange) absorb(arrivals []arrival) error {
 	for _, file := range files {
 		if pieces := incoming[file.Path]; pieces != nil || disturbed[file] {
 			if !disturbed[file] {
+				var err error
+				if file.Doc, err = file.Document(); err != nil {
+					return err
+				}
 				staying[file] = sortOut(file, nil, nil)
 			}
 			if err := assemble(file, append(staying[file], pieces...)); err != nil {
