@@ -14,6 +14,7 @@ import (
 
 	"github.com/krmpipe/krmpipe/internal/kpt/pipeline"
 	"github.com/krmpipe/krmpipe/internal/kpt/runner"
+	"github.com/krmpipe/krmpipe/internal/secrets"
 	"github.com/krmpipe/krmpipe/internal/stage"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -95,6 +96,10 @@ func (c *renderCommand) run(ctx context.Context, dir string) error {
 		return err
 	}
 	c.printRuns(result)
+	for _, file := range root.AllFiles() {
+		c.around = append(c.around, file.Doc)
+	}
+	secrets.Conceal(result.Findings, c.around)
 	if c.resultsDir != "" {
 		if err := stage.Replace(filepath.Join(c.resultsDir, "results.yaml"), result.ResultList()); err != nil {
 			return err

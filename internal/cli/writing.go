@@ -8,6 +8,7 @@ import (
 
 	"github.com/krmpipe/krmpipe/internal/report"
 	"github.com/krmpipe/krmpipe/internal/stage"
+	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -17,7 +18,9 @@ type writing struct {
 	check, diff bool
 	// elsewhere is set if the result goes to another place than the files that were read.
 	elsewhere bool
-	area      *stage.Area
+	// around holds the files that were read, which tell what a diff must hide.
+	around []*document.File
+	area   *stage.Area
 }
 
 func (w *writing) addFlags(cmd *cobra.Command) {
@@ -60,10 +63,9 @@ func (w *writing) deliver(ctx context.Context, a *app, changes []stage.Change) (
 		if w.check {
 			findings = append(findings, report.Outdated(change, w.cmd.Name()))
 		}
-		if !w.diff {
-			continue
-		}
-		if err := report.Diff(a.stdout, change); err != nil {
+	}
+	if w.diff {
+		if err := report.Diff(a.stdout, changes, w.around); err != nil {
 			return nil, err
 		}
 	}

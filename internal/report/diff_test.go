@@ -2,10 +2,13 @@ package report
 
 import (
 	"os"
+	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/krmpipe/krmpipe/internal/stage"
+	"github.com/krmpipe/krmpipe/pkg/document"
 )
 
 func TestDiffHidesSecretValues(t *testing.T) {
@@ -28,6 +31,13 @@ func TestDiffHidesSecretValues(t *testing.T) {
 		"generator":    "secretGenerator:\n- name: db\n  literals:\n  - a=hunter@\nnamePrefix: shown-@\n",
 		"inline patch": "patches:\n- patch: |\n    kind: Secret\n    data: {a: hunter@}\nnamePrefix: shown-@\n",
 		"json patch":   "patches:\n- patch: |\n    - {op: add, path: /data/a, value: hunter@}\n  target: {kind: Secret}\nnamePrefix: shown-@\n",
+		"no kind":      "patches:\n- target: {name: db}\n  patch: |\n    - {op: add, path: /data/a, value: hunter@}\nnamePrefix: shown-@\n",
+		"pattern":      "patches:\n- target: {kind: S.*}\n  patch: 'hunter@'\n- target: {kind: D.*}\n  patch: shown-@\n",
+		"transformer":  "transformers:\n- |\n  kind: PatchTransformer\n  target: {name: db}\n  patch: hunter@\nnamePrefix: shown-@\n",
+		"builtin":      "kind: SecretGenerator\nliterals: [a=hunter@]\ntype: shown-@\n",
+		"comments":     head + "# hunter@\ndata: # hunter\n  # hunter\n  a: b\n\n  # hunter@\ntype: shown-@\n#stringData: {a: hunter}\n",
+		"old literal":  "secretGenerator:\n# hunter\n- name: db\n#  literals: [a=hunter@]\nnamePrefix: shown-@\n",
+		"setter":       head + "data:\n  a: x # kpt-set: ${a}\n---\ndata:\n  a: hunter@ # kpt-set: ${b}\n  b: |\n    hunter@\nurl: u:hunter@ # kpt-set: u:${a}\n" + plain,
 		"crlf":         strings.ReplaceAll(head+"data:\n  a: hunter@\n"+plain, "\n", "\r\n"),
 		"cr":           strings.ReplaceAll(head+"data:\n  a: hunter@\n", "\n", "\r") + "\n" + plain,
 		"other breaks": "x: \"a\u2028\u2028\u0085\u2029 b\"\n" + head + "data:\n  a: hunter@\n" + plain,
@@ -44,10 +54,69 @@ func TestDiffHidesSecretValues(t *testing.T) {
 		} {
 			change.Path = "a.yaml"
 			var out strings.Builder
-			err := Diff(&out, change)
+			err := Diff(&out, []stage.Change{change}, nil)
 			if got := out.String(); err != nil || strings.Contains(got, "hunter") || !strings.Contains(got, "hidden") || !strings.Contains(got, "shown-") {
 				t.Errorf("%s, %s: %v\n%s", name, how, err, got)
 			}
+		}
+	}
+}
+
+// changed returns the diff of a file in which @ changes from 1 to 2.
+func changed(t *testing.T, name, text string, around ...*document.File) string {
+	t.Helper()
+	exists, err := os.Stat(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	change := stage.Change{Path: name, Info: exists, Old: []byte(strings.ReplaceAll(text, "@", "1")), New: []byte(strings.ReplaceAll(text, "@", "2"))}
+	if err := Diff(&out, []stage.Change{change}, around); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestDiffHidesWhatOtherFilesPutIntoSecrets(t *testing.T) {
+	for user, hidden := range map[string]bool{
+		"patches: [{path: ../a.yaml, target: {name: db}}]":           true,
+		"secretGenerator: [{name: db, files: [config=../a.yaml]}]":   true,
+		"kind: Secret\nstringData:\n  a: x # kpt-set: ${password}\n": true,
+		"patches: [{path: ../a.yaml, target: {kind: Deployment}}]":   false,
+		"patches: [{path: ../a.yaml, target: {group: apps}}]":        false,
+		"kind: ConfigMap\ndata:\n  a: x # kpt-set: ${password}\n":    false,
+	} {
+		around, err := document.Parse("app/kustomization.yaml", []byte(user))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := changed(t, "a.yaml", "data:\n  password: hunter@\n", around); strings.Contains(got, "hunter") == hidden {
+			t.Errorf("beside %q:\n%s", user, got)
+		}
+	}
+}
+
+func TestDiffHoldsNoCommandOfARunner(t *testing.T) {
+	got := changed(t, "a.yaml", "a: |\n  ::error::a\n  ##[error]@ ##vso[task.x]\n  \u00a0::stop-commands::b\nb: \"\u202e\"\rc: d\n")
+	if regexp.MustCompile(`(?m)^[\s\x{a0}]*::|##\w*\[|[\r\x{202e}]`).MatchString(got) || !strings.Contains(got, "error") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestDiffAppliesWithGit(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	for _, text := range []string{"a: b\r\nc: x@\r\n", "\ufeffa: x@\n", "a: b\nc: x@", "a: \"\t👩\u200d💻\u00a0\"\nb: echo ::set::@ ## c\n"} {
+		t.Chdir(t.TempDir())
+		if err := os.WriteFile("a b.yaml", []byte(strings.ReplaceAll(text, "@", "1")), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		git := exec.Command("git", "-c", "core.autocrlf=false", "apply")
+		git.Stdin = strings.NewReader(changed(t, "a b.yaml", text))
+		log, err := git.CombinedOutput()
+		if got, _ := os.ReadFile("a b.yaml"); string(got) != strings.ReplaceAll(text, "@", "2") {
+			t.Errorf("%q becomes %q: %v: %s", text, got, err, log)
 		}
 	}
 }

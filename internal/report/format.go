@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 	"unicode"
 	"unicode/utf16"
 
@@ -66,7 +65,7 @@ func encodeJSON[T any](w io.Writer, value T) error {
 		return err
 	}
 	out := bufio.NewWriter(w)
-	for _, r := range strings.ReplaceAll(string(data), "##[", `##\u005b`) + "\n" {
+	for _, r := range finding.EscapeRunnerCommands(string(data), `\u005b`) + "\n" {
 		if r == '\n' || unicode.IsGraphic(r) {
 			_, _ = out.WriteRune(r) // Flush returns the error
 			continue

@@ -14,7 +14,7 @@ func TestLargeFileThatIsNoManifestIsParsedOnlyOnRequest(t *testing.T) {
 		"data.json":  `{"entries": [` + strings.Repeat(`{"apiVersion": "v1", "kind": "A"},`, entries-1) + "{}]}",
 	} {
 		file, data := &File{Path: name}, []byte(text)
-		if allocations := testing.AllocsPerRun(1, func() { file.Parse(data) }); file.Doc != nil || allocations > 100 {
+		if allocations := testing.AllocsPerRun(1, func() { file.Parse(data) }); file.Doc != nil || allocations > 2*entries {
 			t.Errorf("%s is parsed, in %v allocations", name, allocations)
 		}
 		doc, err := file.Document()

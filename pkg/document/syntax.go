@@ -36,7 +36,7 @@ func (f *File) syntaxError(err error) finding.Finding {
 		fault.Hint = "render this template first, or leave the file out"
 	}
 	fault.Position = finding.Position{File: f.Name, Line: line, Column: s.skipBlanks(start) - start + 1}
-	if !f.mentionsSecrets() {
+	if !f.mayHoldSecrets() {
 		fault.Excerpt = f.Excerpt(line)
 	} else if strings.HasPrefix(problem, "unknown anchor") {
 		fault.Message = "the file is not valid YAML: a value starts with *, and names no anchor" // the name may be a password

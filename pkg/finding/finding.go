@@ -4,9 +4,11 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -166,9 +168,20 @@ func Sorted(findings []Finding) []Finding {
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return order(a, b) == 0 })
 }
 
+// runnerCommand matches what GitHub, Azure Pipelines and TeamCity take for a command anywhere in a line.
+var runnerCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(##(?i:vso|teamcity)?)\[`) })
+
+// EscapeRunnerCommands writes bracket for the bracket of each command to a CI runner.
+func EscapeRunnerCommands(text, bracket string) string {
+	if !strings.Contains(text, "##") {
+		return text
+	}
+	return runnerCommand().ReplaceAllString(text, "${1}"+bracket)
+}
+
 // Printable escapes what a terminal or a log reader would act on, line breaks included.
 func Printable(text string) string {
-	text = strings.ReplaceAll(text, "##[", `##\[`) // CI runners take this for a command anywhere in a line
+	text = EscapeRunnerCommands(text, `\[`)
 	unsafe := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
 	if !strings.ContainsFunc(text, unsafe) {
 		return text
