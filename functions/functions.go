@@ -4,6 +4,7 @@ package functions
 import (
 	applysetters "github.com/krmpipe/krmpipe/functions/apply-setters"
 	checkwaitfor "github.com/krmpipe/krmpipe/functions/check-wait-for"
+	genpkgcontext "github.com/krmpipe/krmpipe/functions/gen-pkg-context"
 	normalizepatches "github.com/krmpipe/krmpipe/functions/normalize-patches"
 	setnamespace "github.com/krmpipe/krmpipe/functions/set-namespace"
 	validatenamespace "github.com/krmpipe/krmpipe/functions/validate-namespace"
@@ -16,6 +17,7 @@ func All() []*function.Function {
 		applysetters.Function,
 		setnamespace.Function,
 		normalizepatches.Function,
+		genpkgcontext.Function,
 		validatenamespace.Function,
 		checkwaitfor.Function,
 	}

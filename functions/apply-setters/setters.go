@@ -27,10 +27,12 @@ var (
 
 // Function is apply-setters.
 var Function = &function.Function{
-	Name:  "apply-setters",
-	Doc:   readme,
-	Rules: []finding.Rule{ruleType, ruleMissing, ruleConstraint, ruleMisspelt, ruleUnused, ruleMarker, ruleNoMarker, ruleField},
-	Run:   run,
+	Name:        "apply-setters",
+	Doc:         readme,
+	Repeatable:  true,
+	StandsInFor: []function.Image{{Name: "apply-setters", Versions: []string{"v0.1", "v0.2"}}},
+	Rules:       []finding.Rule{ruleType, ruleMissing, ruleConstraint, ruleMisspelt, ruleUnused, ruleMarker, ruleNoMarker, ruleField},
+	Run:         run,
 }
 
 func run(pass *function.Pass) {

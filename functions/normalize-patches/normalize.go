@@ -19,10 +19,11 @@ var ruleBlind = finding.Rule{ID: "kustomization-unseen", Severity: finding.Warni
 
 // Function is normalize-patches.
 var Function = &function.Function{
-	Name:  "normalize-patches",
-	Doc:   readme,
-	Rules: []finding.Rule{migrate.BareString, migrate.Deprecated, ruleBlind},
-	Run:   run,
+	Name:       "normalize-patches",
+	Doc:        readme,
+	Repeatable: true,
+	Rules:      []finding.Rule{migrate.BareString, migrate.Deprecated, ruleBlind},
+	Run:        run,
 }
 
 func run(pass *function.Pass) {

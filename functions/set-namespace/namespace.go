@@ -25,10 +25,12 @@ var (
 
 // Function is set-namespace.
 var Function = &function.Function{
-	Name:  "set-namespace",
-	Doc:   readme,
-	Rules: []finding.Rule{ruleCollision, ruleAssumed, ruleSetter},
-	Run:   run,
+	Name:        "set-namespace",
+	Doc:         readme,
+	Repeatable:  true,
+	StandsInFor: []function.Image{{Name: "set-namespace", Versions: []string{"v0.1", "v0.2", "v0.3", "v0.4"}}},
+	Rules:       []finding.Rule{ruleCollision, ruleAssumed, ruleSetter},
+	Run:         run,
 }
 
 // An object is a resource with its identity before and after the run.

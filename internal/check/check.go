@@ -16,8 +16,6 @@ import (
 
 // The rules that need the file system, or all of a check.
 var (
-	NotChecked   = finding.Rule{ID: "not-checked", Severity: finding.Warning, Summary: "A remote base, a Helm chart or a function was left out of the check."}
-	ExecNotFound = finding.Rule{ID: "exec-not-found", Severity: finding.Error, Summary: "The program of an exec function is not where it will be looked for, or cannot be run."}
 	FileMissing  = finding.Rule{ID: "file-missing", Severity: finding.Error, Summary: "A kustomization names a file or base that is not there."}
 	FileRepeated = finding.Rule{ID: "file-repeated", Severity: finding.Error, Summary: "A kustomization lists a file or base twice."}
 	Unmatched    = finding.Rule{ID: "target-unmatched", Severity: finding.Warning, Summary: "A patch's target or an images entry matches nothing."}
@@ -156,7 +154,7 @@ func (c *checker) validateWith(functions []*function.Function, resources []*docu
 	var findings []finding.Finding
 	for _, f := range functions {
 		if f.Validator {
-			findings = append(findings, f.Apply(function.Input{Resources: resources, Target: function.Target{Partial: partial}, Known: c.known}).Findings...)
+			findings = append(findings, f.Apply(context.Background(), function.Input{Resources: resources, Target: function.Target{Partial: partial}, Known: c.known}).Findings...)
 		}
 	}
 	for _, r := range resources {

@@ -13,6 +13,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -77,7 +78,7 @@ func (c *checker) list(paths []string, result *Result) ([]string, error) {
 			continue
 		}
 		if _, err := os.Stat(path.Join(path.Dir(name), "templates")); err == nil {
-			f := NotChecked.New("the templates of this Helm chart are not checked").WithHint("run helm template %s | krmpipe check -", path.Dir(name))
+			f := function.NotChecked.New("the templates of this Helm chart are not checked").WithHint("run helm template %s | krmpipe check -", path.Dir(name))
 			f.Severity = finding.Info
 			result.Findings = append(result.Findings, f.At(finding.Position{File: name, Line: 1, Column: 1}))
 		}
@@ -140,7 +141,7 @@ func (c *checker) addKustomizations(listed []*kustomize.Kustomization) []finding
 	}
 	for _, k := range listed {
 		if k.IsComponent() && !covered[k] {
-			f := NotChecked.New("no kustomization here uses this component, so what it would build is not checked").WithHint("add an overlay that lists it")
+			f := function.NotChecked.New("no kustomization here uses this component, so what it would build is not checked").WithHint("add an overlay that lists it")
 			f.Severity = finding.Info
 			findings = append(findings, k.Resource.Locate(nil, f))
 		}

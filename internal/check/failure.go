@@ -17,6 +17,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
 // explain places the error of a build in the innermost kustomization that fails by itself.
@@ -44,7 +45,7 @@ func (c *checker) explain(k *kustomize.Kustomization, err error) finding.Finding
 		}
 	}
 	if outside || c.incomplete(k) {
-		return root.Resource.Locate(nil, NotChecked.New("this kustomization cannot be built without %s, so its objects are not checked", cmp.Or(unbuildable.Needs, "what is left out")).
+		return root.Resource.Locate(nil, function.NotChecked.New("this kustomization cannot be built without %s, so its objects are not checked", cmp.Or(unbuildable.Needs, "what is left out")).
 			WithHint("pipe kustomize build into krmpipe check -"))
 	}
 	return c.placeFailure(k, f, err)

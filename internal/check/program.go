@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	programs "github.com/krmpipe/krmpipe/internal/program"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -25,14 +26,14 @@ func checkProgram(program, dir, declaredIn string) (finding.Finding, bool) {
 	if _, notOnPath := exec.LookPath(program); program == "" || isBare && notOnPath == nil {
 		return finding.Finding{}, true
 	} else if !isBare && err == nil {
-		return ExecNotFound.New("%q is not executable, so kustomize cannot run it", program).WithHint("run chmod +x on it"), isExecutable(info)
+		return programs.NotFound.New("%q is not executable, so kustomize cannot run it", program).WithHint("run chmod +x on it"), programs.IsExecutable(info)
 	}
-	f := ExecNotFound.New("kustomize will look for %q from %s, the folder of the kustomization that lists the function, and it is not there", program, dir).
+	f := programs.NotFound.New("kustomize will look for %q from %s, the folder of the kustomization that lists the function, and it is not there", program, dir).
 		WithHint("give its path from %s", dir)
 	if isBare {
 		f.Message = fmt.Sprintf("kustomize will look for %q on PATH, as it has no slash, and it is not there", program)
 	}
-	for _, guess := range []string{from(path.Dir(declaredIn)), from(dir), from("."), path.Join(path.Dir(declaredIn), path.Base(program)), findProgram(dir, program)} {
+	for _, guess := range append([]string{from(path.Dir(declaredIn)), from(dir), from("."), path.Join(path.Dir(declaredIn), path.Base(program))}, programs.Find(dir, program)...) {
 		if right, err := filepath.Rel(dir, guess); err == nil && !filepath.IsAbs(program) && exists(guess) {
 			if right = filepath.ToSlash(right); !strings.HasPrefix(right, "../") {
 				right = "./" + right
@@ -46,29 +47,7 @@ func checkProgram(program, dir, declaredIn string) (finding.Finding, bool) {
 	return f, false
 }
 
-// findProgram returns the first executable file below dir that has the program's name, or "".
-func findProgram(dir, program string) (found string) {
-	_ = filepath.WalkDir(dir, func(name string, entry os.DirEntry, err error) error {
-		if err != nil || entry.Name() == ".git" && entry.IsDir() {
-			return filepath.SkipDir
-		}
-		if entry.Name() == path.Base(program) {
-			if info, err := os.Stat(name); err == nil && isExecutable(info) {
-				found = name
-				return filepath.SkipAll
-			}
-		}
-		return nil
-	})
-	return found
-}
-
 func exists(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && !info.IsDir()
-}
-
-// isExecutable takes any file for executable on Windows, which has no mode bit for that.
-func isExecutable(info os.FileInfo) bool {
-	return !info.IsDir() && (info.Mode()&0o111 != 0 || filepath.Separator == '\\')
 }

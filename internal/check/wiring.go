@@ -15,6 +15,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
 // functionAnnotation makes a configuration a KRM function under kustomize.
@@ -182,7 +183,7 @@ func missing(k *kustomize.Kustomization, link kustomize.Link) finding.Finding {
 }
 
 func (c *checker) checkOutsider(k *kustomize.Kustomization, o kustomize.Outsider) []finding.Finding {
-	f := NotChecked.New("this entry of %s needs %s, so the build is checked without it", o.Field, o.Needs).
+	f := function.NotChecked.New("this entry of %s needs %s, so the build is checked without it", o.Field, o.Needs).
 		WithHint("to check all of it, pipe kustomize build into krmpipe check -")
 	findings := []finding.Finding{k.Resource.Locate(o.Entry, f)}
 	for _, config := range o.Plugins {

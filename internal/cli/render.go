@@ -32,6 +32,7 @@ type renderCommand struct {
 	writing
 	runner             runner.Options
 	useImages          bool
+	prefixes           []string
 	output, resultsDir string
 }
 
@@ -62,6 +63,7 @@ After an error, no file is.`,
 	flags.StringVar(&c.runner.Pull, "image-pull-policy", runner.PullPolicies()[0], "pull images: "+strings.Join(runner.PullPolicies(), ", "))
 	flags.DurationVar(&c.runner.Timeout, "timeout", runner.DefaultTimeout, "the time that each program or container has")
 	flags.BoolVar(&c.useImages, "use-images", false, "run the named images even where a function is built in")
+	flags.StringArrayVar(&c.prefixes, "image-prefix", nil, "run the built-in functions in place of their images under `HOST/PATH` too; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("output", "check")
 	cmd.MarkFlagsMutuallyExclusive("output", "diff")
 	return cmd
@@ -87,10 +89,7 @@ func (c *renderCommand) run(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	options := pipeline.Options{Runner: c.runner, Started: c.progress()}
-	if !c.useImages {
-		options.Builtins = c.functions
-	}
+	options := pipeline.Options{Builtins: c.functions, Prefixes: c.prefixes, UseImages: c.useImages, Runner: c.runner, Started: c.progress()}
 	result, err := pipeline.Render(ctx, root, options)
 	if err != nil {
 		return err
@@ -101,7 +100,7 @@ func (c *renderCommand) run(ctx context.Context, dir string) error {
 	}
 	secrets.Conceal(result.Findings, c.around)
 	if c.resultsDir != "" {
-		if err := stage.Replace(filepath.Join(c.resultsDir, "results.yaml"), result.ResultList()); err != nil {
+		if err := stage.Replace(filepath.Join(c.resultsDir, tree.ResultsFile), result.ResultList()); err != nil {
 			return err
 		}
 	}
@@ -174,6 +173,9 @@ func (c *renderCommand) printRuns(result *pipeline.Result) {
 		for line := range strings.Lines(run.Stderr) {
 			fmt.Fprintln(log, "     |", finding.Printable(strings.TrimRight(line, "\r\n")))
 		}
+	}
+	if result.Saved {
+		printIdentityChanges(log, result.IdentityChanges())
 	}
 	_ = log.Flush() // there is nowhere to report a broken stderr
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/explain/manual"
 	"github.com/krmpipe/krmpipe/internal/fix"
 	"github.com/krmpipe/krmpipe/internal/kpt/pipeline"
+	"github.com/krmpipe/krmpipe/internal/program"
 	"github.com/krmpipe/krmpipe/internal/report"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -56,9 +57,9 @@ func All(functions []*function.Function) List {
 	}
 	for _, rule := range slices.Concat(function.Rules(), []finding.Rule{
 		document.Invalid, document.OverLimit, tree.Unreadable, tree.Incomplete,
-		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Failed, pipeline.Reported, pipeline.Unsettled,
+		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Unsettled,
 		report.Drift, report.Stale, fix.Unverified,
-		check.NotChecked, check.ExecNotFound, check.FileMissing, check.FileRepeated, check.Unmatched, check.BuildFailed,
+		program.NotFound, check.FileMissing, check.FileRepeated, check.Unmatched, check.BuildFailed,
 		check.NoNamespace, check.RuleUnknown,
 	}) {
 		all = append(all, Entry{Rule: rule})

@@ -3,6 +3,7 @@ package tree
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,7 +16,8 @@ func (f *File) Replace(data []byte, changed bool) error {
 	if err != nil {
 		return fmt.Errorf("write %s: %w", f.Path, err)
 	}
-	if f.Doc, f.Resources, f.Removed = doc, doc.Resources(), false; changed {
+	f.Doc, f.Resources, f.Removed = doc, doc.Resources(), false
+	if changed {
 		f.replaced = data
 	}
 	return nil
@@ -30,7 +32,8 @@ func (f *File) Content() (data []byte, changed bool, err error) {
 	case f.Removed:
 		return nil, f.Info != nil, nil
 	case f.Doc != nil:
-		if data, changed, err = f.Doc.Bytes(); err != nil || changed {
+		data, changed, err = f.Doc.Bytes()
+		if err != nil || changed {
 			return data, !bytes.Equal(data, f.Data), err
 		}
 	}
@@ -53,12 +56,23 @@ func (p *Package) Add(name string) *File {
 	return file
 }
 
+// ResultsFile is the file that --results-dir makes.
+const ResultsFile = "results.yaml"
+
+// HoldsResults reports a file that --results-dir left. It tells of a render, and is no part of the package.
+func (f *File) HoldsResults() bool {
+	return path.Base(f.Path) == ResultsFile && len(f.Resources) == 1 &&
+		f.Resources[0].Kind() == "FunctionResultList" && f.Resources[0].Group() == "kpt.dev"
+}
+
 // Resources returns those of the package, and then those of each subpackage in turn.
 func (p *Package) Resources() []*document.Resource { return p.appendResources(nil) }
 
 func (p *Package) appendResources(resources []*document.Resource) []*document.Resource {
 	for _, file := range p.Files {
-		resources = append(resources, file.Resources...)
+		if !file.HoldsResults() {
+			resources = append(resources, file.Resources...)
+		}
 	}
 	for _, sub := range p.Subpackages {
 		resources = sub.appendResources(resources)

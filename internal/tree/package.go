@@ -68,7 +68,8 @@ func ReadPackage(dir string) (*Package, error) {
 }
 
 // Scan lists the manifests and packages at and below dir, without reading them. It does not
-// follow links to folders, and leaves out a Helm chart's templates.
+// follow links to folders, and leaves out a Helm chart's templates, but for the plain manifests
+// among those of a chart inside a package.
 func Scan(dir string) *Package {
 	nested := false
 	for above, _ := filepath.Abs(dir); above != filepath.Dir(above) && !nested; {
@@ -81,7 +82,7 @@ func Scan(dir string) *Package {
 
 func scanPackage(dir string, nested, ignores bool) *Package {
 	p := &Package{Dir: dir, Nested: nested, ignores: ignores}
-	p.scan(dir, p.ignored(), false)
+	p.scan(folder{path: dir}, p.ignored())
 	return p
 }
 
@@ -107,8 +108,16 @@ func (p *Package) ignored() gitignore.IgnoreMatcher {
 	return gitignore.DummyIgnoreMatcher(false)
 }
 
+// A folder is a folder to scan, with what the folders above make of it.
+type folder struct {
+	path string
+	// hidden is set if .krmignore hides it, and templates if it holds a Helm chart's templates.
+	hidden, templates bool
+}
+
 // scan walks a hidden folder too, because kpt renders the packages in it all the same.
-func (p *Package) scan(dir string, ignore gitignore.IgnoreMatcher, hidden bool) {
+func (p *Package) scan(in folder, ignore gitignore.IgnoreMatcher) {
+	dir, hidden := in.path, in.hidden
 	entries, err := os.ReadDir(dir)
 	if err != nil && !hidden {
 		p.Findings = append(p.Findings, Unreadable.New("the folder cannot be read: %v", errors.Unwrap(err)).At(finding.Position{File: dir, Line: 1, Column: 1}))
@@ -125,14 +134,16 @@ func (p *Package) scan(dir string, ignore gitignore.IgnoreMatcher, hidden bool) 
 		if !hidden && meantName(entry.Name()) != "" && !ignore.Match(name, false) {
 			p.Findings = append(p.Findings, misnamed(name, entries)...)
 		}
+		templates := entry.Name() == "templates" && has("Chart.yaml")
 		switch {
-		case entry.Name() == ".git", entry.Name() == "templates" && has("Chart.yaml"):
+		case entry.Name() == ".git", templates && !p.isPackage:
 		case entry.IsDir():
-			p.scan(name, ignore, hidden || ignore.Match(name, true))
+			p.scan(folder{name, hidden || ignore.Match(name, true), in.templates || templates}, ignore)
 		case entry.Name() == Kptfile:
 			p.Kptfile = &File{Path: name}
 			p.Files = append(p.Files, p.Kptfile)
-		case !hidden && IsManifest(name) && !ignore.Match(name, false):
+		case hidden, !IsManifest(name), ignore.Match(name, false), in.templates && isTemplate(name):
+		default:
 			p.Files = append(p.Files, &File{Path: name})
 		}
 	}

@@ -4,6 +4,7 @@
 package function
 
 import (
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -22,8 +23,21 @@ type Function struct {
 	Doc string
 	// Validator is set if the function never edits.
 	Validator bool
-	Rules     []finding.Rule
-	Run       func(*Pass)
+	// Repeatable is set for a mutator that changes nothing in its own output, so that a render may run it again.
+	Repeatable bool
+	// StandsInFor lists other people's images whose work it does.
+	StandsInFor []Image
+	Rules       []finding.Rule
+	Run         func(*Pass)
+}
+
+// An Image is a function of kpt's catalog.
+type Image struct {
+	// Name is what follows the catalog's prefix. One with a slash is the whole name of a
+	// function that is part of kpt, and has no image to run instead.
+	Name string
+	// Versions lists series such as "v0.2", oldest first. A step that pins another runs its image.
+	Versions []string
 }
 
 // Input is what one run of a function is given.
@@ -32,11 +46,20 @@ type Input struct {
 	// Config is nil when the function is given none.
 	Config *document.Resource
 	Target Target
+	// Dir is the folder of the package that the function runs in, and Subpackages holds the
+	// folders of those below it. They are named as in the resources' paths; "" is ".".
+	Dir         string
+	Subpackages []string
+	// Version is the version of the catalog's image that the step pins, as in "v0.1" or "v0.1.4", or "".
+	Version string
 	// FromKustomize is set if kustomize calls the function. It strips comments, and shows no kustomization.
 	FromKustomize bool
 	// Known is what the caller knows of kinds beyond the resources.
 	Known Known
 }
+
+// Pinned reports whether the step pins that version of the catalog's image, or one of that series.
+func (in Input) Pinned(version string) bool { return strings.HasPrefix(in.Version+".", version+".") }
 
 // Known is knowledge of kinds from outside a function's input and configuration.
 type Known struct {
@@ -51,6 +74,8 @@ type Outcome struct {
 	Findings []finding.Finding
 	// Summary describes the state that the run left, so a second run gives the same. It may be empty.
 	Summary string
+	// Changes holds what the caller has yet to do to the files. It is empty after an error.
+	Changes []Change
 
 	omitItems bool
 }
@@ -60,21 +85,38 @@ type Pass struct {
 	Input
 	Outcome
 
+	ctx      context.Context
 	function *Function
 	objects  []*document.Resource
 	layers   *kustomization.Layers
 }
 
 // Apply runs the function, which edits the resources in place. After an error finding they
-// may be half edited, and must not be written.
-func (f *Function) Apply(in Input) Outcome {
-	p := &Pass{Input: in, function: f}
-	f.Run(p)
-	p.checkShapes(f.Validator)
-	p.checkConfigIsLocal()
+// may be half edited, and must not be written. A panic is such a finding.
+func (f *Function) Apply(ctx context.Context, in Input) Outcome {
+	p := &Pass{Input: in, ctx: ctx, function: f}
+	p.run()
 	p.Findings = finding.Sorted(p.Findings)
+	if p.Failed() {
+		p.Changes = nil
+	}
 	return p.Outcome
 }
+
+func (p *Pass) run() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.Report(nil, nil, Failed.New("%s crashed: %v", p.function.Name, cause).
+				WithHint("this is a fault of the function; tell its author, with the input that causes it"))
+		}
+	}()
+	p.function.Run(p)
+	p.checkShapes(p.function.Validator)
+	p.checkConfigIsLocal()
+}
+
+// Context ends when the run is to stop. A function that may take long watches it.
+func (p *Pass) Context() context.Context { return p.ctx }
 
 // Report records a finding at a node of r, or at its start if n is nil. With no r it has no place.
 func (p *Pass) Report(r *document.Resource, n *document.Node, f finding.Finding) {

@@ -21,6 +21,7 @@ const (
 	IndentAnnotation      = "internal.config.kubernetes.io/seqindent"
 	LegacyPathAnnotation  = "config.kubernetes.io/path"
 	LegacyIndexAnnotation = "config.kubernetes.io/index"
+	legacyIDAnnotation    = "config.k8s.io/id"
 	kustomizeAnnotation   = "kustomize.config.k8s.io/id"
 )
 
@@ -32,6 +33,8 @@ type List struct {
 
 	// passedOver holds a warning for each item that no function sees.
 	passedOver []finding.Finding
+	// packagePath is the topmost package's folder as the orchestrator names it, or "".
+	packagePath string
 }
 
 // NewList returns an empty ResourceList as new nodes, and its list of items.
@@ -103,6 +106,7 @@ func (l *List) readItems() {
 	if l.FromKustomize {
 		stream = "" // its user never sees this stream
 	}
+	l.packagePath, l.Subpackages = root, subpackagesOf(items, root)
 	l.Resources = make([]*document.Resource, 0, len(items))
 	for _, item := range items {
 		first := len(l.Resources)
@@ -126,6 +130,20 @@ func (l *List) readItems() {
 			l.Config.Path = "Kptfile" // a step's configMap
 		}
 	}
+}
+
+// subpackagesOf returns the folders below root of the packages that the items come from.
+func subpackagesOf(items []*document.Node, root string) []string {
+	if root == "" {
+		return nil
+	}
+	var dirs []string
+	for _, item := range items {
+		if below, ok := strings.CutPrefix(annotation(item, PackageAnnotation), root); ok && below != "" {
+			dirs = append(dirs, strings.TrimLeft(filepath.ToSlash(below), "/"))
+		}
+	}
+	return slices.Compact(dirs)
 }
 
 func annotation(item *document.Node, key string) string {

@@ -12,11 +12,14 @@ var (
 	MetadataInvalid = finding.Rule{ID: "metadata-invalid", Severity: finding.Error, Summary: "An object's metadata has the wrong shape."}
 	ConfigInvalid   = finding.Rule{ID: "config-invalid", Severity: finding.Error, Summary: "A function's configuration has an unknown key or a bad value."}
 	ConfigApplied   = finding.Rule{ID: "config-applied", Severity: finding.Warning, Summary: "A function's configuration would be applied to the cluster."}
+	Failed          = finding.Rule{ID: "function-failed", Severity: finding.Error, Summary: "A function crashed, failed with no result, or gave output that cannot be used."}
+	Reported        = finding.Rule{ID: "function-result", Severity: finding.Error, Summary: "A function that is not krmpipe's reported a result."}
+	NotChecked      = finding.Rule{ID: "not-checked", Severity: finding.Warning, Summary: "A remote base, a Helm chart or a function was left out of the check."}
 )
 
 // Rules returns the rules that any function may report besides its own.
 func Rules() []finding.Rule {
-	return []finding.Rule{InputInvalid, MetadataInvalid, ConfigInvalid, ConfigApplied, document.DuplicateKey}
+	return []finding.Rule{InputInvalid, MetadataInvalid, ConfigInvalid, ConfigApplied, document.DuplicateKey, Failed, Reported, NotChecked}
 }
 
 // Objects returns the resources that are meant for a cluster: not local configuration,

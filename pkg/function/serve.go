@@ -2,6 +2,7 @@ package function
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -65,7 +66,7 @@ func (f *Function) serve(stdin io.Reader, stdout io.Writer) (Outcome, error) {
 	if results := outcome.Results(); len(results) > 0 {
 		list.File.Put(list.Root, "results", ResultsNode(results))
 	}
-	if data, _, err = list.File.Bytes(); err != nil {
+	if data, _, err = list.bytes(outcome.Changes); err != nil {
 		return outcome, err
 	}
 	if _, err := stdout.Write(data); err != nil {
@@ -75,13 +76,14 @@ func (f *Function) serve(stdin io.Reader, stdout io.Writer) (Outcome, error) {
 }
 
 func (f *Function) applyTo(list *List) Outcome {
-	outcome := f.Apply(list.Input)
+	outcome := f.Apply(context.Background(), list.Input)
 	if len(list.passedOver) > 0 {
 		outcome.Findings = finding.Sorted(append(outcome.Findings, list.passedOver...))
 	}
 	if finding.Failed(outcome.Findings) {
 		list.File.Revert()
 	}
+	list.rearrange(outcome.Changes)
 	return outcome
 }
 
@@ -100,22 +102,33 @@ func (f *Function) Process(rl *framework.ResourceList) error {
 	if err != nil {
 		return err
 	}
+	originals := map[*document.Node]*yaml.RNode{}
+	for i, item := range document.Items(list.Root, "items") {
+		originals[item] = rl.Items[i]
+	}
 	outcome := f.applyTo(list)
 	results := outcome.Results()
-	if rl.Results = append(rl.Results, results...); finding.Failed(outcome.Findings) {
+	rl.Results = append(rl.Results, results...)
+	if finding.Failed(outcome.Findings) {
 		return results
 	}
-	data, changed, err := list.File.Bytes()
+	data, changed, err := list.bytes(outcome.Changes)
 	if err != nil || !changed {
 		return err
 	}
-	if list, err = ParseList("", data); err != nil {
+	output, err := ParseList("", data)
+	if err != nil {
 		return err
 	}
-	for i, item := range document.Items(list.Root, "items") {
-		if !document.Equal(item, rl.Items[i].YNode()) {
-			rl.Items[i] = yaml.NewRNode(item)
+	// An item that did not change stays the caller's own node.
+	edited := document.Items(list.Root, "items")
+	rl.Items = nil
+	for i, item := range document.Items(output.Root, "items") {
+		node := originals[edited[i]]
+		if node == nil || !document.Equal(item, node.YNode()) || !slices.Equal(lineComments(nil, item), lineComments(nil, edited[i])) {
+			node = yaml.NewRNode(item)
 		}
+		rl.Items = append(rl.Items, node)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"bytes"
-	"strconv"
 
 	"github.com/krmpipe/krmpipe/internal/stage"
 	"github.com/krmpipe/krmpipe/internal/tree"
@@ -49,7 +48,7 @@ func (r *Result) Export() (map[string]stage.Change, error) {
 	files, err := r.files()
 	all := map[string]stage.Change{}
 	for _, f := range files {
-		if len(f.Resources) > 0 {
+		if len(f.Resources) > 0 && !f.HoldsResults() {
 			all[relative(r.root.Dir, f.Path)] = stage.Change{Info: f.Info, New: f.data}
 		}
 	}
@@ -69,17 +68,7 @@ func (r *Result) Stream() []byte {
 func (r *Result) List() []byte {
 	list, items := function.NewList()
 	for _, resource := range r.Resources {
-		items.Content = append(items.Content, placed(resource, relative(r.root.Dir, resource.Path)).Root)
+		items.Content = append(items.Content, function.Placed(resource, relative(r.root.Dir, resource.Path)).Root)
 	}
 	return document.Encode(list)
-}
-
-// placed returns a twin of r with the annotations that say it is in file.
-func placed(r *document.Resource, file string) *document.Resource {
-	twin := &document.Resource{File: &document.File{}, Root: document.Detach(r.Root)}
-	function.Annotate(twin, function.LegacyIndexAnnotation, strconv.Itoa(r.Index))
-	function.Annotate(twin, function.LegacyPathAnnotation, file)
-	function.Annotate(twin, function.IndexAnnotation, strconv.Itoa(r.Index))
-	function.Annotate(twin, function.PathAnnotation, file)
-	return twin
 }

@@ -4,7 +4,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,15 +23,23 @@ var (
 	KptfileInvalid = finding.Rule{ID: "kptfile-invalid", Severity: finding.Error, Summary: "A Kptfile has an unknown key or a malformed step."}
 	ConfigMissing  = finding.Rule{ID: "config-missing", Severity: finding.Error, Summary: "A function's configuration file is not there."}
 	NotRun         = finding.Rule{ID: "function-not-run", Severity: finding.Error, Summary: "A step of a pipeline could not be run."}
-	Failed         = finding.Rule{ID: "function-failed", Severity: finding.Error, Summary: "A function that is not built in failed, or gave output that cannot be used."}
-	Reported       = finding.Rule{ID: "function-result", Severity: finding.Error, Summary: "A function that is not built in reported a result."}
 	Unsettled      = finding.Rule{ID: "render-unsettled", Severity: finding.Error, Summary: "Each render changes the configuration of the next."}
 )
 
 // Options says how to run steps.
 type Options struct {
-	// Builtins run in-process, in place of any image of their name.
+	// Builtins run in-process, in place of their own images and of those that they stand in for.
 	Builtins []*function.Function
+	// Prefixes lists where else the images of Builtins are published, as in "registry.example.com/team".
+	Prefixes []string
+	// UseImages leaves each step that has an image to that.
+	UseImages bool
+	// Known is passed on to built-in functions.
+	Known function.Known
+	// Target is what built-in validators are told, with Partial and Unfinished set where they hold.
+	Target function.Target
+	// SkipUnasked makes a step that Runner does not allow a gap in what was checked, and no error.
+	SkipUnasked bool
 	// Runner runs all other steps.
 	Runner runner.Options
 	// Started, if set, is told when such a step starts. It returns what to call when the step ends.
@@ -46,12 +53,38 @@ type Run struct {
 	// Stderr and ExitCode are those of a function that is not built in.
 	Stderr   string
 	ExitCode int
-	// Unasked is set if the step did not run only because the options do not allow it.
-	Unasked bool
+	// Skipped is set if the step's function was never started.
+	Skipped bool
 
-	// config is the step's configuration, and configWas a copy from when the step ran.
-	config    *document.Resource
+	// given holds the results of a function that is not built in. The first findings are made of them.
+	given []*document.Node
+	// configWas holds the step's settings from when the step ran, or nil.
 	configWas *document.Node
+}
+
+// unfinished reports a mutator that has not done its work.
+func (r Run) unfinished() bool { return !r.Validator && (r.Skipped || finding.Failed(r.Findings)) }
+
+// stale reports whether the step's configuration has changed since it ran.
+func (r Run) stale() bool {
+	if r.configWas == nil {
+		return false
+	}
+	config, _ := r.config() // if it is gone, a second run could only fail
+	return config != nil && !document.Equal(settingsOf(config), r.configWas)
+}
+
+// settingsOf copies a configuration without its metadata, which steps that move or label all objects change too.
+func settingsOf(config *document.Resource) *document.Node {
+	var scratch document.File
+	settings := document.Copy(config.Root)
+	scratch.Delete(settings, "metadata")
+	return settings
+}
+
+// repeatable reports whether the step may run again on its own output.
+func (r Run) repeatable() bool {
+	return r.Validator || r.Builtin != nil && (r.Builtin.Repeatable || r.Builtin.Validator)
 }
 
 // Result is a rendered package, still in memory.
@@ -63,8 +96,14 @@ type Result struct {
 	Resources []*document.Resource
 	// Saved is set if the files are to be written: nothing failed, or the root Kptfile asks for it all the same.
 	Saved bool
+	// Unfinished is set if a mutator was skipped or failed, or if no step could run.
+	Unfinished bool
+	// Judged holds the built-in validators that the root Kptfile has run on the whole package.
+	Judged []*function.Function
 
 	root *tree.Package
+	// before holds the objects that the package had before any step.
+	before []object
 }
 
 // A renderer holds what all the packages of one render share.
@@ -76,6 +115,8 @@ type renderer struct {
 
 	mu   sync.Mutex
 	runs map[*tree.Package][]Run
+	// unfinished holds the packages on whose resources a mutator has not done its work.
+	unfinished map[*tree.Package]bool
 	// halted stops all further steps, so that what is saved is what kpt would save.
 	halted bool
 }
@@ -83,40 +124,61 @@ type renderer struct {
 // Render runs the pipelines of root and its subpackages. An error finding stops no later
 // step, so one render shows all that is wrong; a package that cannot be read runs none.
 func Render(ctx context.Context, root *tree.Package, options Options) (*Result, error) {
-	const mostRounds = 10
 	result := &Result{root: root, Findings: root.Faults()}
-	r := newRenderer(root, options, &result.Findings)
-	for round, ready := 1, !finding.Failed(result.Findings); ready; round++ {
-		r.runs = map[*tree.Package][]Run{}
-		if err := r.render(ctx, root); err != nil {
-			return nil, withLastWords(err, r.inOrder(root))
-		}
-		result.Runs, result.Saved = r.inOrder(root), r.saveOnFailure
-		// A parent often sets values in a subpackage's configuration. kpt leaves those for the next
-		// render; going round again makes this one final. Only built-in mutators are sure to bear that.
-		stale := slices.IndexFunc(result.Runs, Run.stale)
-		if stale < 0 || r.halted || slices.ContainsFunc(result.Runs, func(run Run) bool { return run.Builtin == nil && !run.Validator }) {
-			break
-		}
-		if round == mostRounds {
-			run := result.Runs[stale]
-			result.Findings = append(result.Findings, run.atFunction(Unsettled.New("the configuration of %s still changes after %d renders", run.Step, round).
-				WithHint("look for a setter in it whose value feeds on itself")))
-			break
+	r, faults := newRenderer(root, options)
+	result.Findings = append(result.Findings, faults...)
+	result.Unfinished = finding.Failed(result.Findings)
+	result.before = objectsOf(root.Resources())
+	if !result.Unfinished {
+		if err := r.settle(ctx, result); err != nil {
+			return nil, err
 		}
 	}
 	result.Resources = root.Resources()
 	result.dropAnswered()
 	for _, run := range result.Runs {
 		result.Findings = append(result.Findings, run.Findings...)
+		result.Unfinished = result.Unfinished || run.unfinished()
+		if judgesAll(root, run) {
+			result.Judged = append(result.Judged, run.Builtin)
+		}
 	}
 	result.Findings = finding.Sorted(result.Findings)
 	result.Saved = result.Saved || !finding.Failed(result.Findings)
 	return result, nil
 }
 
-// withLastWords adds to an error the stderr of the functions that were stopped.
-func withLastWords(err error, runs []Run) error {
+// settle runs all steps, and again while their configuration changes. A parent often sets values
+// in a subpackage's configuration, which kpt leaves for the next render.
+func (r *renderer) settle(ctx context.Context, result *Result) error {
+	const mostRounds = 10
+	for round := 1; ; round++ {
+		r.runs, r.unfinished = map[*tree.Package][]Run{}, map[*tree.Package]bool{}
+		if err := r.render(ctx, result.root); err != nil {
+			return withStderr(err, r.inOrder(result.root))
+		}
+		result.Runs, result.Saved = r.inOrder(result.root), r.saveOnFailure
+		stale := slices.IndexFunc(result.Runs, Run.stale)
+		if stale < 0 || r.halted || slices.ContainsFunc(result.Runs, func(run Run) bool { return !run.repeatable() }) {
+			return nil
+		}
+		if round == mostRounds {
+			run := result.Runs[stale]
+			result.Findings = append(result.Findings, run.atFunction(Unsettled.New("the configuration of %s still changes after %d renders", run.Step, round).
+				WithHint("look for a setter in it whose value feeds on itself")))
+			return nil
+		}
+	}
+}
+
+// judgesAll reports a built-in validator among the validators of root that saw all of it.
+func judgesAll(root *tree.Package, run Run) bool {
+	isValidator := run.Validator && run.Builtin != nil && run.Builtin.Validator
+	return isValidator && !run.Skipped && run.pkg == root && !run.Selective()
+}
+
+// withStderr adds to an error the stderr of the functions that were stopped.
+func withStderr(err error, runs []Run) error {
 	for _, run := range runs {
 		if run.ExitCode < 0 && run.Stderr != "" {
 			err = fmt.Errorf("%w; the stderr of %s ends with: %s", err, run.Step, finding.Printable(lastLines(run.Stderr)))
@@ -125,17 +187,18 @@ func withLastWords(err error, runs []Run) error {
 	return err
 }
 
-func newRenderer(root *tree.Package, options Options, faults *[]finding.Finding) *renderer {
-	r := &renderer{Options: options, steps: map[*tree.Package][]*Step{}}
+func newRenderer(root *tree.Package, options Options) (r *renderer, faults []finding.Finding) {
+	r = &renderer{Options: options, steps: map[*tree.Package][]*Step{}}
 	for _, pkg := range root.All() {
-		steps, found := readSteps(pkg, options.Builtins)
-		r.steps[pkg], *faults = steps, append(*faults, found...)
+		steps, found := readKptfile(pkg, options)
+		r.steps[pkg] = steps
+		faults = append(faults, found...)
 	}
 	for _, kptfile := range root.Kptfile.Resources {
 		r.topDown = strings.EqualFold(document.Text(kptfile.Annotation(kptfilev1.BFSRenderAnnotation)), "true")
 		r.saveOnFailure = strings.EqualFold(document.Text(kptfile.Annotation(kptfilev1.SaveOnRenderFailureAnnotation)), "true")
 	}
-	return r
+	return r, faults
 }
 
 // dropAnswered removes what a step reported only because it saw no more than its subpackage.
@@ -154,8 +217,6 @@ func (r *Result) dropAnswered() {
 		})
 	}
 }
-
-func (r Run) stale() bool { return r.config != nil && !document.Equal(r.config.Root, r.configWas) }
 
 // render runs a package's own steps after those of its subpackages, or before them. Subpackages
 // share no file, so they go in parallel, unless it matters which fails first.
@@ -206,49 +267,29 @@ func (r *renderer) inOrder(root *tree.Package) []Run {
 }
 
 func (r *renderer) runSteps(ctx context.Context, pkg *tree.Package) error {
+	r.mu.Lock()
+	unfinished := r.unfinished[pkg] || slices.ContainsFunc(pkg.Subpackages, func(sub *tree.Package) bool { return r.unfinished[sub] })
+	r.mu.Unlock()
 	var runs []Run
 	for _, step := range r.steps[pkg] {
 		if ctx.Err() != nil || r.halted {
 			break
 		}
-		run, err := r.run(ctx, pkg, step)
+		run, err := r.run(ctx, step, unfinished)
 		if err != nil {
 			return err
 		}
-		if runs = append(runs, run); r.saveOnFailure && finding.Failed(run.Findings) {
+		runs = append(runs, run)
+		unfinished = unfinished || run.unfinished()
+		if r.saveOnFailure && finding.Failed(run.Findings) {
 			r.halted = true
 		}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.runs[pkg] = runs
+	r.runs[pkg], r.unfinished[pkg] = runs, unfinished
+	for _, sub := range pkg.Subpackages {
+		r.unfinished[sub] = unfinished // it matters to those that render after their parent
+	}
 	return context.Cause(ctx)
-}
-
-func (r *renderer) run(ctx context.Context, pkg *tree.Package, step *Step) (Run, error) {
-	run := Run{Step: step}
-	config, err := step.config(pkg.Files)
-	if fault, ok := errors.AsType[finding.Finding](err); ok {
-		run.Findings = []finding.Finding{fault}
-		return run, nil
-	}
-	if config != nil {
-		run.config, run.configWas = config, document.Copy(config.Root)
-	}
-	all := pkg.Resources()
-	in := function.Input{Resources: step.selected(all), Config: config}
-	in.Target.Partial = pkg.Nested || len(in.Resources) < len(all)
-	if step.Builtin == nil {
-		return run, r.runExternal(ctx, pkg, &run, in)
-	}
-	// A mutator is tried on twins where its edits must not stay: under validators, or if it fails and all is saved.
-	if !step.Builtin.Validator && (step.Validator || r.saveOnFailure) {
-		trial := in
-		trial.Resources = document.Scratch(in.Resources)
-		if run.Outcome = step.Builtin.Apply(trial); step.Validator || finding.Failed(run.Findings) {
-			return run, nil
-		}
-	}
-	run.Outcome = step.Builtin.Apply(in)
-	return run, nil
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,14 +22,8 @@ func (r *Result) ResultList() []byte {
 	for _, run := range runs {
 		item := document.NewStrings("image", run.Image, "exec", run.Exec, "stderr", run.Stderr)
 		document.Add(item, "exitCode", exitCode(run.Findings, run.ExitCode))
-		results := run.Results()
-		for _, result := range results {
-			if result.File != nil {
-				result.File.Path = strings.TrimPrefix(result.File.Path, r.root.Dir+"/")
-			}
-		}
-		if len(results) > 0 {
-			document.Add(item, "results", function.ResultsNode(results))
+		if results := r.resultsOf(run); len(results.Content) > 0 {
+			document.Add(item, "results", results)
 		}
 		items.Content = append(items.Content, item)
 	}
@@ -37,6 +32,21 @@ func (r *Result) ResultList() []byte {
 	document.Add(list, "exitCode", exitCode(r.Findings, 0))
 	document.Add(list, "items", items)
 	return document.Encode(list)
+}
+
+// resultsOf returns another function's results as it gave them, and then krmpipe's own.
+func (r *Result) resultsOf(run Run) *document.Node {
+	own := run.Outcome
+	if len(run.given) > 0 {
+		own.Findings = run.Findings[len(run.given):]
+	}
+	results := own.Results()
+	for _, result := range results {
+		if result.File != nil {
+			result.File.Path = strings.TrimPrefix(result.File.Path, r.root.Dir+"/")
+		}
+	}
+	return document.NewList(slices.Concat(run.given, function.ResultsNode(results).Content)...)
 }
 
 func exitCode(findings []finding.Finding, code int) *document.Node {

@@ -1,46 +1,67 @@
 package pipeline
 
 import (
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 
+	kptfilev1 "github.com/kptdev/kpt/api/kptfile/v1"
+
+	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
-// A selector is a set of fields that must all have the given values.
-type selector []requirement
-
-type requirement struct {
-	keys  []string
-	value string
+// A selector takes the resources that have all of its fields.
+type selector struct {
+	kptfilev1.Selector
+	// file is ResourceFileRegexp, or nil.
+	file *regexp.Regexp
 }
 
-func readSelectors(step function.Settings, key string) []selector {
-	var selectors []selector
-	for _, s := range step.Sections(key, "apiVersion", "kind", "name", "namespace", "labels", "annotations") {
-		var all selector
-		for _, keys := range [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}} {
-			if value := s.Text(keys[len(keys)-1]); value != "" {
-				all = append(all, requirement{keys, value})
-			}
-		}
-		for _, field := range []string{"labels", "annotations"} {
-			for name, value := range document.Fields(s.Section(field).Node) {
-				all = append(all, requirement{[]string{"metadata", field, name.Value}, document.Text(value)})
-			}
-		}
-		selectors = append(selectors, all)
+// A candidate is a resource, with the package whose own file holds it.
+type candidate struct {
+	*document.Resource
+	owner *tree.Package
+}
+
+// annotation returns an annotation as selectors see it, which is after kpt has added its own.
+func (c candidate) annotation(key string) (value string, ok bool) {
+	switch key {
+	case function.PathAnnotation, function.LegacyPathAnnotation:
+		return relative(c.owner.Dir, c.Path), true
+	case function.IndexAnnotation, function.LegacyIndexAnnotation:
+		return strconv.Itoa(c.Index), true
+	case function.PackageAnnotation:
+		dir, err := filepath.Abs(c.owner.Dir)
+		return dir, err == nil
 	}
-	return selectors
+	n := c.Annotation(key)
+	return document.Text(n), n != nil
 }
 
-func (s selector) matches(r *document.Resource) bool {
-	for _, want := range s {
-		if n := document.Get(r.Root, want.keys...); n == nil || n.Value != want.value {
+func (s selector) matches(c candidate) bool {
+	if !hasIdentity(c.Resource, s.APIVersion, s.Kind, s.Namespace, s.Name) {
+		return false
+	}
+	for key, want := range s.Labels {
+		if n := document.Get(c.Root, "metadata", "labels", key); n == nil || document.Text(n) != want {
 			return false
 		}
 	}
-	return true
+	for key, want := range s.Annotations {
+		if value, ok := c.annotation(key); !ok || value != want {
+			return false
+		}
+	}
+	return s.file == nil || s.file.MatchString(relative(c.owner.Dir, c.Path))
+}
+
+// hasIdentity reports whether r has each of the names that is not "".
+func hasIdentity(r *document.Resource, apiVersion, kind, namespace, name string) bool {
+	return (kind == "" || kind == r.Kind()) && (name == "" || name == r.Name()) &&
+		(apiVersion == "" || apiVersion == r.APIVersion()) && (namespace == "" || namespace == r.Namespace())
 }
 
 // Selective reports whether the step may see less than its whole package.
@@ -52,8 +73,15 @@ func (s *Step) selected(resources []*document.Resource) []*document.Resource {
 	if !s.Selective() {
 		return resources
 	}
+	owners := map[string]*tree.Package{}
+	for _, pkg := range s.pkg.All() {
+		for _, file := range pkg.Files {
+			owners[file.Path] = pkg
+		}
+	}
 	return slices.DeleteFunc(slices.Clone(resources), func(r *document.Resource) bool {
-		taken := len(s.selectors) == 0 || slices.ContainsFunc(s.selectors, func(s selector) bool { return s.matches(r) })
-		return !taken || slices.ContainsFunc(s.exclusions, func(s selector) bool { return len(s) > 0 && s.matches(r) })
+		c := candidate{r, owners[r.Path]}
+		taken := len(s.selectors) == 0 || slices.ContainsFunc(s.selectors, func(s selector) bool { return s.matches(c) })
+		return !taken || slices.ContainsFunc(s.exclusions, func(s selector) bool { return !s.IsEmpty() && s.matches(c) })
 	})
 }

@@ -49,6 +49,8 @@ type Refusal struct {
 	Reason, Hint string
 	// Unasked is set if nothing is wrong but that the options do not allow it.
 	Unasked bool
+	// Program is the first word of a command, if that is what could not be found or run.
+	Program string
 }
 
 // Locate splits an `exec:` as a shell would, and finds its program: a relative path from
@@ -76,32 +78,34 @@ func Locate(dir, command string) ([]string, *Refusal) {
 			refusal = &Refusal{Reason: fmt.Sprintf("%q is not executable", words[0]), Hint: "run chmod +x on it"}
 		}
 	}
+	refusal.Program = words[0]
 	return nil, refusal
 }
 
-// Exec runs the `exec:` of a Kptfile in dir.
-func (o Options) Exec(ctx context.Context, dir, command string, input []byte) (*Output, *Refusal) {
+// Exec runs the `exec:` of a Kptfile in dir. It calls input only if the program is started.
+func (o Options) Exec(ctx context.Context, dir, command string, input func() []byte) (*Output, *Refusal) {
 	if !o.AllowExec {
-		return nil, &Refusal{"programs are not run unasked", "if you trust it, pass --allow-exec", true}
+		return nil, &Refusal{Reason: "programs are not run unasked", Hint: "if you trust it, pass --allow-exec", Unasked: true}
 	}
 	words, refusal := Locate(dir, command)
 	if refusal != nil {
 		return nil, refusal
 	}
-	return o.run(ctx, words, input)
+	return o.run(ctx, words, input())
 }
 
 // Image runs a container as kpt does: as nobody, with no network and no new privileges.
 // A tag, which may be a semver constraint, replaces the image's own tag and digest.
-func (o Options) Image(ctx context.Context, image, tag string, input []byte) (*Output, *Refusal) {
+func (o Options) Image(ctx context.Context, image, tag string, input func() []byte) (*Output, *Refusal) {
 	if !o.AllowImages {
-		return nil, &Refusal{"images are not run unasked", "run krmpipe render --check, which does", true}
+		return nil, &Refusal{Reason: "images are not run unasked", Hint: "if you trust it, pass --allow-images", Unasked: true}
 	}
 	engine, refusal := findEngine()
 	if refusal != nil {
 		return nil, refusal
 	}
-	if image, refusal = o.resolve(ctx, engine, image, tag); refusal != nil {
+	image, refusal = o.resolve(ctx, engine, image, tag)
+	if refusal != nil {
 		return nil, refusal
 	}
 	network, name := "none", "krmpipe-"+strings.ToLower(rand.Text())
@@ -112,7 +116,7 @@ func (o Options) Image(ctx context.Context, image, tag string, input []byte) (*O
 	out, refusal := o.run(ctx, []string{
 		engine, "run", "--rm", "-i", "--name", name, "--network", network, "--user", "nobody",
 		"--security-opt=no-new-privileges", "--pull", pull, image,
-	}, input)
+	}, input())
 	if out != nil && out.ExitCode < 0 {
 		// Killing the client leaves the container running.
 		cleanup := Options{Timeout: 30 * time.Second}
@@ -176,7 +180,8 @@ type capped struct {
 
 func (c *capped) Write(p []byte) (int, error) {
 	room := c.limit - len(c.data)
-	if c.data = append(c.data, p[:min(room, len(p))]...); room < len(p) {
+	c.data = append(c.data, p[:min(room, len(p))]...)
+	if room < len(p) {
 		c.full()
 	}
 	return len(p), nil

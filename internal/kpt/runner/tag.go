@@ -14,21 +14,29 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
-// catalog is where kpt looks for an image whose name has no slash.
-const catalog = "ghcr.io/kptdev/krm-functions-catalog"
+// kpt looks for an image whose name has no slash in Catalog, unless the environment's PrefixVariable says where.
+const (
+	Catalog        = "ghcr.io/kptdev/krm-functions-catalog"
+	PrefixVariable = "KPT_IMAGE_PREFIX"
+)
+
+// SplitImage returns an image's name without tag and digest, and its tag or "".
+func SplitImage(image string) (repository, tag string) {
+	image, _, _ = strings.Cut(image, "@")
+	dir, base := path.Split(image)
+	base, tag, _ = strings.Cut(base, ":")
+	return dir + base, tag
+}
 
 // resolve returns the full name of the image to run.
 func (o Options) resolve(ctx context.Context, engine, image, tag string) (string, *Refusal) {
 	if !strings.Contains(image, "/") {
-		image = strings.TrimRight(cmp.Or(os.Getenv("KPT_IMAGE_PREFIX"), catalog), "/") + "/" + image
+		image = strings.TrimRight(cmp.Or(os.Getenv(PrefixVariable), Catalog), "/") + "/" + image
 	}
 	if tag == "" {
 		return image, nil
 	}
-	repository, _, _ := strings.Cut(image, "@")
-	dir, base := path.Split(repository)
-	base, _, _ = strings.Cut(base, ":")
-	repository = dir + base
+	repository, _ := SplitImage(image)
 	// As in kpt, a plain version is a literal tag, and so is what is no constraint.
 	constraint, err := semver.NewConstraint(tag)
 	if _, notPlain := semver.NewVersion(tag); notPlain == nil || err != nil {

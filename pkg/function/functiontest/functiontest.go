@@ -118,7 +118,7 @@ func Text(findings []finding.Finding) string {
 func Apply(t testing.TB, f *function.Function, files map[string]string) (map[string]string, function.Outcome) {
 	t.Helper()
 	in, parsed := parse(t, files)
-	outcome := f.Apply(in)
+	outcome := f.Apply(t.Context(), in)
 	outputs := maps.Clone(files)
 	for _, found := range outcome.Findings {
 		if !slices.ContainsFunc(slices.Concat(f.Rules, function.Rules()), func(r finding.Rule) bool { return r.ID == found.Rule }) {

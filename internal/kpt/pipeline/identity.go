@@ -1,0 +1,78 @@
+package pipeline
+
+import (
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/index"
+)
+
+// An IdentityChange is an object that a cluster no longer knows as the same after a render, so
+// that applying the package prunes the old one.
+type IdentityChange struct {
+	Old index.ID
+	// New is nil if nothing has taken its place.
+	New *index.ID
+}
+
+// An object is the identity and the place of a resource that is meant for a cluster.
+type object struct {
+	id   index.ID
+	path string
+	at   int
+}
+
+func objectsOf(resources []*document.Resource) []object {
+	objects := make([]object, 0, len(resources))
+	for _, r := range resources {
+		if r.Name() != "" && !r.LocalConfig() && !r.IsKptfile() && !r.IsKustomization() {
+			objects = append(objects, object{index.IDOf(r), r.Path, r.Index})
+		}
+	}
+	return objects
+}
+
+// IdentityChanges returns the objects that the render renamed, moved to another namespace or removed, in order.
+func (r *Result) IdentityChanges() []IdentityChange {
+	after := objectsOf(r.Resources)
+	gone, appeared := without(r.before, after), without(after, r.before)
+	changes := make([]IdentityChange, len(gone))
+	for i, o := range gone {
+		changes[i].Old = o.id
+	}
+	// An object is known again by its name, or else by its place, with or without its kind.
+	taken := make([]bool, len(appeared))
+	for _, likeness := range []func(object) object{
+		func(o object) object { o.id.Namespace, o.at = "", 0; return o },
+		func(o object) object { o.id.Namespace, o.id.Name = "", ""; return o },
+		func(o object) object { o.id.Namespace, o.path, o.at = "", "", 0; return o },
+		func(o object) object { return object{index.ID{Name: o.id.Name}, o.path, o.at} },
+	} {
+		free := map[object][]int{}
+		for j, o := range appeared {
+			if !taken[j] {
+				free[likeness(o)] = append(free[likeness(o)], j)
+			}
+		}
+		for i, o := range gone {
+			if like := free[likeness(o)]; changes[i].New == nil && len(like) > 0 {
+				changes[i].New, taken[like[0]] = &appeared[like[0]].id, true
+				free[likeness(o)] = like[1:]
+			}
+		}
+	}
+	return changes
+}
+
+// without returns the objects whose identity none of others has.
+func without(objects, others []object) []object {
+	present := make(map[index.ID]bool, len(others))
+	for _, o := range others {
+		present[o.id] = true
+	}
+	var rest []object
+	for _, o := range objects {
+		if !present[o.id] {
+			rest = append(rest, o)
+		}
+	}
+	return rest
+}
