@@ -85,8 +85,8 @@ func judge(w migrate.Rewrite, r *document.Resource, around migrate.Surroundings,
 	if obstacle := w.Obstacle(around); obstacle != "" {
 		return w.Declined(obstacle), true
 	}
-	if doubt := w.Doubt(around); doubt != "" {
-		return w.Declined(doubt).WithHint("run krmpipe fix, which compares the builds"), true
+	if risk := w.Risk(around); risk != "" {
+		return w.Declined(risk).WithHint("run krmpipe fix, which compares the builds"), true
 	}
 	if w.Field == migrate.StrategicMerge && mayEndInHiddenEntries(r) {
 		return w.Declined("kpt holds back the comments at the end of a file, where this scaffold may have more entries").
@@ -117,13 +117,14 @@ func mayEndInHiddenEntries(r *document.Resource) bool {
 // survey takes every kustomization for a user of every other, which errs on the safe side.
 func survey(resources []*document.Resource) (kustomizations []*document.Resource, around migrate.Surroundings) {
 	files := map[string][]*document.Node{}
+	byDir := map[string]*document.Resource{}
 	around = migrate.Surroundings{
-		Documents:      func(file string) []*document.Node { return files[file] },
-		Kustomizations: map[string]*document.Resource{},
+		Documents:     func(file string) []*document.Node { return files[file] },
+		Kustomization: func(dir string) *document.Resource { return byDir[dir] },
 	}
 	for _, r := range resources {
 		if files[r.Path] = append(files[r.Path], r.Root); r.IsKustomization() {
-			around.Kustomizations[path.Dir(r.Path)], kustomizations = r, append(kustomizations, r)
+			byDir[path.Dir(r.Path)], kustomizations = r, append(kustomizations, r)
 		}
 	}
 	return kustomizations, around.UsedBy(kustomizations)

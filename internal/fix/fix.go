@@ -130,7 +130,7 @@ func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
 }
 
 func (f *fixer) surroundings(users ...*kustomize.Kustomization) migrate.Surroundings {
-	around := migrate.Surroundings{Kustomizations: f.byDir, Documents: func(name string) []*document.Node {
+	around := migrate.Surroundings{Kustomization: func(dir string) *document.Resource { return f.byDir[dir] }, Documents: func(name string) []*document.Node {
 		if doc, _ := f.graph.Read(name).Document(); doc != nil {
 			return append([]*document.Node{}, doc.Roots...)
 		}

@@ -197,7 +197,7 @@ func (f *fixer) inspect(builds map[*kustomize.Kustomization]*build) {
 			if c.declined != "" || c.Neutral && !blocked {
 				continue
 			}
-			if doubt := c.Doubt(around); doubt != "" {
+			if doubt := c.Risk(around); doubt != "" {
 				c.declined = doubt + ", and " + gap
 			}
 			c.unverified = gap

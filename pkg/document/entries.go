@@ -64,7 +64,7 @@ func (s *splicer) spliceBlock(was *Node, from, to int, added []*Node, p place) {
 	lineEnd := func(i int) int { return s.lineEnd(s.end(was.Content[i+step-1])) }
 	first := s.entryStart(was, 0)
 	if from == 0 && (!s.firstOnLine(first) || s.lineOf(first) == 1) {
-		s.doubt()
+		s.confirmLater()
 		e.entries(was.Kind, added, p.indent)
 		if to == len(was.Content) {
 			s.patch(first, lineEnd(to-step), e.String())
@@ -97,7 +97,7 @@ func (s *splicer) spliceBlock(was *Node, from, to int, added []*Node, p place) {
 		s.patch(s.endOfLineBefore(s.entryStart(was, i)), lineEnd(i), "")
 	}
 	if from < to || from == 0 || e.open || !s.plainAddition(was, from-step, added, at) {
-		s.doubt()
+		s.confirmLater()
 	}
 }
 
@@ -122,7 +122,7 @@ func (s *splicer) plainAddition(was *Node, previous int, added []*Node, at int) 
 
 // spliceFlow is spliceBlock between brackets.
 func (s *splicer) spliceFlow(was *Node, from, to int, added []*Node, p place) {
-	s.doubt()
+	s.confirmLater()
 	separator := ", "
 	if first := s.entryStart(was, 0); s.firstOnLine(first) {
 		separator = ",\n" + string(s.source.text[s.lineStart(first):first])

@@ -26,7 +26,7 @@ func (s *splicer) replace(was, n *Node, p place) {
 		e.WriteByte(' ')
 	}
 	if !s.plainSwap(was, n, p, end) {
-		s.doubt()
+		s.confirmLater()
 	}
 	switch {
 	case p.isKey && !p.inFlow:

@@ -100,6 +100,6 @@ func (s *splicer) spliceVerbatim(parsed *Node, text string) {
 			lines[i+1] = strings.Repeat(" ", s.column(start)) + line
 		}
 	}
-	s.doubt()
+	s.confirmLater()
 	s.patch(start, end, strings.Join(lines, "\n"))
 }

@@ -25,7 +25,7 @@ func (f *File) Bytes() (data []byte, changed bool, err error) {
 	}
 	s := splicer{File: f, source: f.source(), afresh: map[*Node]bool{}}
 	for {
-		s.patches, s.doubts = nil, nil
+		s.patches, s.unconfirmed = nil, nil
 		for _, root := range f.Roots {
 			s.root, s.layout = root, layout{}
 			s.diff(root, root, place{indent: -1, json: f.isJSON})
@@ -34,7 +34,7 @@ func (f *File) Bytes() (data []byte, changed bool, err error) {
 			return f.text, false, nil
 		}
 		data, ok := s.apply()
-		if ok && (len(s.doubts) == 0 || f.parsesTo(data)) {
+		if ok && (len(s.unconfirmed) == 0 || f.parsesTo(data)) {
 			return data, true, nil
 		}
 		if !s.widen() {
@@ -63,10 +63,10 @@ type splicer struct {
 	root      *Node
 	layout    layout
 	ancestors []*Node
-	// doubts holds, for each patch that only parsing can confirm, the nodes around it from the root down.
-	doubts   [][]*Node
-	quoteAll bool
-	afresh   map[*Node]bool
+	// unconfirmed holds, for each patch that only parsing can confirm, the nodes around it from the root down.
+	unconfirmed [][]*Node
+	quoteAll    bool
+	afresh      map[*Node]bool
 }
 
 // place describes where a node stands.
@@ -84,7 +84,7 @@ func (s *splicer) patch(from, to int, text string) {
 	}
 }
 
-func (s *splicer) doubt() { s.doubts = append(s.doubts, slices.Clone(s.ancestors)) }
+func (s *splicer) confirmLater() { s.unconfirmed = append(s.unconfirmed, slices.Clone(s.ancestors)) }
 
 // widen makes the next attempt coarser, and reports false once nothing is left to try.
 func (s *splicer) widen() bool {
@@ -93,7 +93,7 @@ func (s *splicer) widen() bool {
 		return true
 	}
 	before := len(s.afresh)
-	for _, around := range s.doubts {
+	for _, around := range s.unconfirmed {
 		if len(around) > 0 {
 			s.afresh[around[len(around)-1]] = true
 		}

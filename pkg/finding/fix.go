@@ -21,6 +21,8 @@ const (
 	Delete Operation = "delete"
 	// Replace puts Value in place of the first Old in a string.
 	Replace Operation = "replace"
+	// Migrate rewrites the deprecated field of a kustomization that Value names. Only the command makes it.
+	Migrate Operation = "migrate"
 )
 
 // An Edit is one change to a source file. The methods of document.Resource make them.

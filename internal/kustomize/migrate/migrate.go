@@ -1,6 +1,6 @@
 // Package migrate rewrites the deprecated fields of a kustomization into today's, keeping
 // every comment and all other lines. It does not build: whether a rewrite keeps the build is
-// for [Rewrite.Doubt] or its caller to say.
+// for [Rewrite.Risk] or its caller to say.
 package migrate
 
 import (
@@ -131,6 +131,24 @@ func (recipe recipe) survey(r *document.Resource) (finding.Finding, bool) {
 
 func isScalar(n *document.Node) bool {
 	return document.TypeOf(n) != document.Map && document.TypeOf(n) != document.List
+}
+
+// Offer returns the finding for a report on the kustomization with that text. It has a fix, and
+// advises krmpipe fix, only where no comparison of builds is needed to know that it will be made.
+func (w Rewrite) Offer(text []byte, around Surroundings) finding.Finding {
+	if obstacle := w.Obstacle(around); obstacle != "" {
+		return w.Finding.WithHint("rewrite it by hand: %s", obstacle)
+	}
+	if risk := w.Risk(around); risk != "" {
+		return w.Finding.WithHint("compare the builds when you rewrite it: %s", risk)
+	}
+	if _, err := Apply(text, w.Field); err != nil {
+		return w.Finding.WithHint("rewrite it by hand: %v", err)
+	}
+	f := w.Finding
+	at := finding.Position{File: f.File, Line: f.Line, Column: f.Column}
+	f.Fix = &finding.Fix{Safe: true, Edits: []finding.Edit{{Operation: finding.Migrate, Position: at, Value: string(w.Field)}}}
+	return f
 }
 
 // Declined returns the finding for a rewrite that is not made.

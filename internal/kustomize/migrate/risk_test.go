@@ -19,14 +19,14 @@ func TestUsersAreReadOnceForAllRewrites(t *testing.T) {
 		all = append(all, &document.Resource{File: file, Root: file.Roots[0], Path: fmt.Sprint(i, "/kustomization.yaml")})
 	}
 	reads := 0
-	around := Surroundings{Documents: func(string) []*document.Node {
+	around := Surroundings{Kustomization: func(string) *document.Resource { return nil }, Documents: func(string) []*document.Node {
 		reads++
 		return []*document.Node{}
 	}}.UsedBy(all)
 	for _, r := range all {
 		rewrites, _ := Survey(r)
-		if doubt := rewrites[0].Doubt(around); doubt != "" {
-			t.Fatalf("%s is doubted: %s", r.Path, doubt)
+		if risk := rewrites[0].Risk(around); risk != "" {
+			t.Fatalf("%s has a risk: %s", r.Path, risk)
 		}
 	}
 	if reads != 2*count {

@@ -1,10 +1,13 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -14,8 +17,8 @@ import (
 type Surroundings struct {
 	// Documents returns the documents of a file, or nil if it cannot be seen.
 	Documents func(file string) []*document.Node
-	// Kustomizations holds those that can be seen, by folder.
-	Kustomizations map[string]*document.Resource
+	// Kustomization returns the one in a folder, or nil if it cannot be seen.
+	Kustomization func(dir string) *document.Resource
 
 	users users
 }
@@ -23,13 +26,13 @@ type Surroundings struct {
 // users is what the kustomizations that build on one mean for its rewrites.
 type users struct {
 	nameTransformers bool
-	// labelsDoubt is what [Surroundings.doubtLabels] finds from them.
-	labelsDoubt string
+	// labelsRisk returns what [Surroundings.riskToLabels] finds from them. It is nil if there are none.
+	labelsRisk func() string
 }
 
 // UsedBy returns the surroundings of any kustomization on which these build.
 func (around Surroundings) UsedBy(all []*document.Resource) Surroundings {
-	around.users = users{slices.ContainsFunc(all, namesTransformers), around.doubtLabels(all...)}
+	around.users = users{slices.ContainsFunc(all, namesTransformers), sync.OnceValue(func() string { return around.riskToLabels(all...) })}
 	return around
 }
 
@@ -53,8 +56,8 @@ func (w Rewrite) Obstacle(around Surroundings) string {
 	return ""
 }
 
-// Doubt returns why inspection alone does not prove that the rewrite keeps every build, or "".
-func (w Rewrite) Doubt(around Surroundings) string {
+// Risk returns why inspection alone does not prove that the rewrite keeps every build, or "".
+func (w Rewrite) Risk(around Surroundings) string {
 	if w.Neutral {
 		return ""
 	}
@@ -68,19 +71,59 @@ func (w Rewrite) Doubt(around Surroundings) string {
 	switch w.Field {
 	case StrategicMerge:
 		for _, entry := range document.Items(value) {
-			if doubt := w.doubtPatch(entry, around); doubt != "" {
-				return describe(entry) + " " + doubt
+			if risk := w.riskOfPatch(entry, around); risk != "" {
+				return describe(entry) + " " + risk
 			}
 		}
 		return ""
 	case CommonLabels:
-		if doubt := around.doubtLabels(w.resource); doubt != "" || w.resource.Kind() != "Component" {
-			return doubt
+		if risk := around.riskToLabels(w.resource); risk != "" || w.resource.Kind() != "Component" || around.users.labelsRisk == nil {
+			return risk
 		}
 		// A component runs under the configurations of those that use it.
-		return around.users.labelsDoubt
+		return around.users.labelsRisk()
 	}
 	return "under patches a JSON patch runs earlier, and makes its target a candidate for name references"
+}
+
+// RiskToOverlays returns why an overlay could notice the rewrite though the kustomization's own
+// output stays the same, or "". What differs then is kustomize's record of former names, which
+// only patches keeps, and by which an overlay updates references.
+func (w Rewrite) RiskToOverlays(around Surroundings) string {
+	if w.Field != JSON6902 {
+		return ""
+	}
+	for _, entry := range document.Items(document.GetFold(w.resource.Root, string(w.Field))) {
+		docs := w.documents(cmp.Or(document.Text(document.GetFold(entry, "path")), document.Text(document.GetFold(entry, "patch"))), around)
+		if len(docs) == 0 {
+			return "one of its patches cannot be read here"
+		}
+		if slices.ContainsFunc(document.Items(docs[0]), changesIdentity) {
+			return "one of its patches renames an object, and under patches an overlay's references would follow that"
+		}
+		// References to these two kinds have a namespace, which kustomize fills in.
+		kind := "^(?:" + cmp.Or(document.Text(document.GetFold(document.GetFold(entry, "target"), "kind")), ".*") + ")$"
+		for _, referred := range []string{"ServiceAccount", "Service"} {
+			if matches, _ := regexp.MatchString(kind, referred); matches {
+				return "under patches an overlay's references to a patched " + referred + " would gain a namespace"
+			}
+		}
+	}
+	return ""
+}
+
+// changesIdentity reports an operation of a JSON patch that may give its object another name, namespace or kind.
+func changesIdentity(operation *document.Node) bool {
+	identity := []string{"", "/apiVersion", "/kind", "/metadata", "/metadata/name", "/metadata/namespace"}
+	switch document.Text(operation, "op") {
+	case "test":
+		return false
+	case "move":
+		if slices.Contains(identity, document.Text(operation, "from")) {
+			return true
+		}
+	}
+	return slices.Contains(identity, document.Text(operation, "path"))
 }
 
 func describe(entry *document.Node) string {
@@ -101,7 +144,7 @@ func (w Rewrite) documents(entry string, around Surroundings) []*document.Node {
 	return nil
 }
 
-func (w Rewrite) doubtPatch(entry *document.Node, around Surroundings) string {
+func (w Rewrite) riskOfPatch(entry *document.Node, around Surroundings) string {
 	text := document.Text(entry)
 	docs := w.documents(text, around)
 	switch {
@@ -128,15 +171,15 @@ func (w Rewrite) doubtPatch(entry *document.Node, around Surroundings) string {
 	return ""
 }
 
-// doubtLabels looks for field specs under `labels` in any configuration that reaches these
+// riskToLabels looks for field specs under `labels` in any configuration that reaches these
 // kustomizations, which commonLabels does not follow.
-func (around Surroundings) doubtLabels(from ...*document.Resource) string {
+func (around Surroundings) riskToLabels(from ...*document.Resource) string {
 	queue := slices.Clone(from)
 	seen := map[*document.Resource]bool{}
 	for i := 0; i < len(queue); i++ {
 		for _, use := range kustomization.Uses(queue[i].Root) {
 			file := path.Join(path.Dir(queue[i].Path), use.Path)
-			base := around.Kustomizations[file]
+			base := around.Kustomization(file)
 			switch {
 			case base != nil && use.Role == kustomization.Resource && !seen[base]:
 				queue, seen[base] = append(queue, base), true
