@@ -6,12 +6,10 @@ import (
 
 	"github.com/krmpipe/krmpipe/functions"
 	"github.com/krmpipe/krmpipe/internal/cli"
-	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
 func main() {
 	function.TuneCollector()
-	stderr := kustomize.Confine()
-	os.Exit(cli.Run(functions.All(), os.Args[1:], os.Stdin, os.Stdout, stderr))
+	os.Exit(cli.Run(functions.All(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -1,38 +1,31 @@
-// Package check finds the kpt packages, kustomizations and plain manifests under some paths,
-// and runs every validator on what each would apply. It writes nothing.
+// Package check finds the units that some paths are part of, and runs every validator on what
+// each would apply. It writes nothing.
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/krmpipe/krmpipe/internal/config"
+	"github.com/krmpipe/krmpipe/internal/kpt/pipeline"
 	"github.com/krmpipe/krmpipe/internal/kpt/runner"
 	"github.com/krmpipe/krmpipe/internal/kustomize"
+	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/tree"
-	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/internal/units"
+	"github.com/krmpipe/krmpipe/internal/units/kpt"
+	kustomizeunits "github.com/krmpipe/krmpipe/internal/units/kustomize"
+	"github.com/krmpipe/krmpipe/internal/units/plain"
+	"github.com/krmpipe/krmpipe/internal/units/stream"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
-// The rules that need the file system, or all of a check.
-var (
-	FileMissing  = finding.Rule{ID: "file-missing", Severity: finding.Error, Summary: "A kustomization names a file or base that is not there."}
-	FileRepeated = finding.Rule{ID: "file-repeated", Severity: finding.Error, Summary: "A kustomization lists a file or base twice."}
-	Unmatched    = finding.Rule{ID: "target-unmatched", Severity: finding.Warning, Summary: "A patch's target or an images entry matches nothing."}
-	BuildFailed  = finding.Rule{ID: "build-failed", Severity: finding.Error, Summary: "kustomize cannot build a kustomization."}
-	NoNamespace  = finding.Rule{ID: "namespace-left-open", Severity: finding.Warning, Summary: "No object of a set names a namespace, so the client chooses it."}
-	RuleUnknown  = finding.Rule{ID: "rule-unknown", Severity: finding.Error, Summary: "An ignore annotation or .krmpipe.yaml names a rule that does not exist."}
-)
-
-// Stdin is the name of the input stream in findings.
-const Stdin = "<stdin>"
-
 // Options says what to check with.
 type Options struct {
 	Functions []*function.Function
-	// Rules holds the ID of every rule.
-	Rules  []string
-	Config *Config
+	Config    *config.Config
 	// Runner runs the steps of kpt packages that are not built in, as far as it is allowed to.
 	Runner runner.Options
 	// Stream, if not nil, is checked too, as one set of objects.
@@ -41,142 +34,111 @@ type Options struct {
 
 // Result is what a check found, and in what.
 type Result struct {
-	Findings                        []finding.Finding
-	Packages, Kustomizations, Files int
-}
-
-// A unit is what is applied together. Units are checked in parallel.
-type unit struct {
-	check func(ctx context.Context, u *unit) error
-	// The check fills in the rest.
-	findings  []finding.Finding
-	resources []*document.Resource
-	// targets holds, for each patch target and images entry that the unit could judge, whether it matched.
-	targets map[*target]bool
-	// objects names the resources once the check is over.
-	objects []finding.Resource
-}
-
-// run checks the unit and lets go of its resources, so that memory holds few builds at a time.
-func (u *unit) run(ctx context.Context) error {
-	err := u.check(ctx, u)
-	for _, r := range u.resources {
-		u.objects = append(u.objects, finding.Resource{Kind: r.Kind(), Name: r.Name()})
-	}
-	u.resources = nil
-	return err
+	Findings []finding.Finding
+	// Units holds those that were checked.
+	Units []*units.Unit
 }
 
 type checker struct {
 	Options
-	graph kustomize.Graph
-	known function.Known
-	// wired holds what is worked out once for each kustomization.
-	wired map[*kustomize.Kustomization]*wiring
-	units []*unit
+	survey *units.Survey
+	known  function.Known
 }
 
-// Run checks everything at or below the paths.
-func Run(ctx context.Context, paths []string, options Options) (*Result, error) {
-	c := &checker{Options: options, wired: map[*kustomize.Kustomization]*wiring{}}
-	c.Config = c.Config.forPaths(paths)
-	result := &Result{}
-	if err := c.discover(paths, result); err != nil {
+// An outcome is what is kept of a unit once it is checked, so that memory holds few sets at a time.
+type outcome struct {
+	findings []finding.Finding
+	matches  []kustomize.Match
+}
+
+// Run checks every unit that uses anything at or below the repository's named paths.
+func Run(ctx context.Context, r *repository.Repository, options Options) (*Result, error) {
+	c := &checker{Options: options, survey: units.NewSurvey(r, options.Config)}
+	faults, err := c.learnKinds()
+	if err != nil {
 		return nil, err
 	}
-	errs := make([]error, len(c.units))
-	tree.Each(indexes(len(c.units)), func(i int) {
-		if errs[i] = context.Cause(ctx); errs[i] == nil {
-			errs[i] = c.units[i].run(ctx)
+	wanted, others, err := c.findUnits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, err := loadEach(ctx, wanted, func(u *units.Unit, set *units.Set) outcome { return c.judge(ctx, u, set) })
+	if err != nil {
+		return nil, err
+	}
+	unmatched, err := unmatchedIn(ctx, wanted, outcomes, others)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range c.survey.Findings {
+		if r.IsNamed(f.File) {
+			faults = append(faults, f)
+		}
+	}
+	findings := slices.Concat(faults, merge(outcomes), unmatched)
+	return &Result{Findings: finding.Sorted(c.Config.Apply(findings)), Units: wanted}, nil
+}
+
+// findUnits returns the units that the named paths are part of, and the rest of the repository's.
+func (c *checker) findUnits(ctx context.Context) (wanted, others []*units.Unit, err error) {
+	for _, finder := range []units.Finder{
+		kpt.Finder{Options: pipeline.Options{Builtins: c.Functions, Prefixes: c.Config.ImagePrefixes, Known: c.known, Runner: c.Runner, SkipUnasked: true}},
+		kustomizeunits.Finder{},
+		plain.Finder{},
+		stream.Finder{Data: c.Stream},
+	} {
+		found, err := finder.Find(ctx, c.survey)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, u := range found {
+			if c.survey.Wants(u) {
+				wanted = append(wanted, u)
+			} else {
+				others = append(others, u)
+			}
+		}
+	}
+	return wanted, others, nil
+}
+
+// loadEach loads units on all cores, and returns what keep makes of each.
+func loadEach(ctx context.Context, all []*units.Unit, keep func(*units.Unit, *units.Set) outcome) ([]outcome, error) {
+	outcomes, errs := make([]outcome, len(all)), make([]error, len(all))
+	tree.Each(units.Indexes(len(all)), func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		var set *units.Set
+		set, errs[i] = all[i].Load(ctx)
+		if errs[i] == nil {
+			outcomes[i] = keep(all[i], set)
 		}
 	})
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return nil, errs[i]
-	}
-	findings := slices.Concat(result.Findings, c.collect(), c.unmatched())
-	c.conceal(findings)
-	result.Findings = finding.Sorted(c.Config.apply(findings))
-	return result, nil
+	return outcomes, cmp.Or(context.Cause(ctx), cmp.Or(errs...))
 }
 
-func indexes(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
+// judge runs every validator on a set that has not run on it yet.
+func (c *checker) judge(ctx context.Context, u *units.Unit, set *units.Set) outcome {
+	in := function.Input{Resources: set.Objects, Target: set.Target, Known: c.known}
+	in.Known.CRDs = slices.Concat(c.known.CRDs, set.CRDs)
+	if in.Target.Beside == nil {
+		in.Target.Beside = c.survey.Beside(u.Files)
 	}
-	return all
-}
-
-// collect joins the findings of all units. Where overlays share a fault, the first one speaks
-// for all, since their messages differ in prefixes and namespaces.
-func (c *checker) collect() []finding.Finding {
-	type spot struct {
-		rule, file   string
-		severity     finding.Severity
-		line, column int
-	}
-	var all []finding.Finding
-	var present map[finding.Resource]bool
-	speaker := map[spot]*unit{}
-	for _, u := range c.units {
-		for _, f := range u.findings {
-			if f.Unless != nil && present == nil {
-				present = c.everyObject()
-			}
-			if f.Ignored || f.Unless != nil && present[finding.Resource{Kind: f.Unless.Kind, Name: f.Unless.Name}] {
-				continue
-			}
-			at := spot{f.Rule, f.File, f.Severity, f.Line, f.Column}
-			if speaker[at] == nil || speaker[at] == u {
-				all, speaker[at] = append(all, f), u
-			}
+	found := slices.Clone(set.BuildFindings)
+	for _, f := range c.Functions {
+		if f.Validator && !set.Failed && !slices.Contains(set.Judged, f) {
+			found = append(found, f.Apply(ctx, in).Findings...)
 		}
 	}
-	return all
-}
-
-func (c *checker) everyObject() map[finding.Resource]bool {
-	present := map[finding.Resource]bool{}
-	for _, u := range c.units {
-		for _, object := range u.objects {
-			present[object] = true
+	for _, r := range set.Objects {
+		found = append(found, c.Config.CheckIgnores(r)...)
+	}
+	for i, f := range found {
+		found[i] = f.Hiding(set.Secrets)
+		if u.Name != "" {
+			found[i].Builds = []string{u.Name}
 		}
 	}
-	return present
-}
-
-// validate runs every validator on a set of resources, and checks the rules that they ignore.
-func (c *checker) validate(resources []*document.Resource, partial bool) []finding.Finding {
-	return c.validateWith(c.Functions, resources, partial)
-}
-
-func (c *checker) validateWith(functions []*function.Function, resources []*document.Resource, partial bool) []finding.Finding {
-	var findings []finding.Finding
-	for _, f := range functions {
-		if f.Validator {
-			findings = append(findings, f.Apply(context.Background(), function.Input{Resources: resources, Target: function.Target{Partial: partial}, Known: c.known}).Findings...)
-		}
-	}
-	for _, r := range resources {
-		findings = append(findings, c.checkIgnores(r)...)
-	}
-	return finding.Sorted(findings)
-}
-
-func (c *checker) checkIgnores(r *document.Resource) []finding.Finding {
-	var findings []finding.Finding
-	for _, id := range r.IgnoredRules() {
-		if !slices.Contains(c.Rules, id) {
-			findings = append(findings, r.Locate(r.Annotation(document.IgnoreAnnotation), unknownRule(id, c.Rules)))
-		}
-	}
-	return findings
-}
-
-func unknownRule(id string, known []string) finding.Finding {
-	f := RuleUnknown.New("there is no rule %q", id).WithHint("krmpipe explain lists the rules")
-	if near := finding.Nearest(id, known); near != "" {
-		f.Hint = finding.Suggest(id, known)
-	}
-	return f
+	return outcome{finding.Sorted(append(found, set.Findings...)), set.Matches}
 }

@@ -26,8 +26,12 @@ func (b *baselining) addFlags(cmd *cobra.Command) {
 }
 
 // readBaseline opens the baseline, if there is one, before any work is done on the paths.
-func (b *baselining) readBaseline(paths []string) (err error) {
+// configured is the one that counts unless a flag names another.
+func (b *baselining) readBaseline(paths []string, configured string) (err error) {
 	b.covered = slices.Clone(paths)
+	if b.baseline == "" && b.writeBaseline == "" {
+		b.baseline = configured
+	}
 	if b.baseline != "" {
 		b.accepted, err = report.ReadBaseline(b.baseline)
 	}

@@ -1,14 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/krmpipe/krmpipe/internal/check"
+	"github.com/krmpipe/krmpipe/internal/report"
+	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -17,12 +19,12 @@ type checkCommand struct {
 	*app
 	reporting
 	baselining
+	configuring
 	options check.Options
-	config  string
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	c := &checkCommand{app: a, options: check.Options{Functions: a.functions, Rules: a.rules().IDs()}}
+	c := &checkCommand{app: a, options: check.Options{Functions: a.functions}}
 	cmd := &cobra.Command{
 		Use:   "check [PATH...|-]",
 		Short: "Report every finding in packages, kustomizations and manifests",
@@ -39,45 +41,71 @@ Nothing is changed or fetched, and nothing is run unasked.`,
 	}
 	c.reporting.addFlags(cmd)
 	c.baselining.addFlags(cmd)
+	c.configuring.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&c.failOn), "fail-on", string(finding.Error), "the least `SEVERITY` that fails: error, warning or info")
-	flags.StringVar(&c.config, "config", "", "the configuration `FILE` (default: the nearest "+check.ConfigName+")")
 	flags.BoolVar(&c.options.Runner.AllowExec, "allow-exec", false, "run the programs that Kptfiles name")
 	flags.BoolVar(&c.options.Runner.AllowImages, "allow-images", false, "run the images that Kptfiles name and that are not built in")
 	return cmd
 }
 
-func (c *checkCommand) run(ctx context.Context, paths []string) (err error) {
+func (c *checkCommand) run(ctx context.Context, paths []string) error {
 	if c.failOn.Rank() < 0 {
 		return fmt.Errorf("there is no severity %q; use error, warning or info", c.failOn)
 	}
 	if err := c.prepare(c.app, false); err != nil {
 		return err
 	}
-	if err := c.readBaseline(paths); err != nil {
-		return err
-	}
-	if i := slices.Index(paths, "-"); i >= 0 {
-		paths = slices.Delete(paths, i, i+1)
-		if c.options.Stream, err = document.ReadStream(check.Stdin, c.stdin); err != nil {
-			return err
-		}
-	}
-	var faults []finding.Finding
-	c.options.Config, faults = check.ReadConfig(cmp.Or(c.config, check.FindConfig(commonFolder(orHere(paths)))), c.options.Rules)
-	if finding.Failed(faults) {
-		defer func() { c.status = statusTrouble }()
-		return c.finish(c.app, faults)
-	}
-	result, err := check.Run(ctx, paths, c.options)
+	onDisk := slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return name == "-" })
+	w, err := c.openWorkspace(c.app, onDisk)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.stderr, "checked %s, %s and %s\n",
-		finding.Count(result.Packages, "kpt package"), finding.Count(result.Kustomizations, "kustomization"), finding.Count(result.Files, "plain file"))
-	findings, err := c.applyBaseline(c.app, slices.Concat(result.Findings, faults))
+	if finding.Failed(w.faults) {
+		defer func() { c.status = statusTrouble }()
+		return c.finish(c.app, w.faults)
+	}
+	if err := c.readBaseline(paths, w.config.Baseline); err != nil {
+		return err
+	}
+	if len(onDisk) < len(paths) {
+		if c.options.Stream, err = document.ReadStream(finding.Stdin, c.stdin); err != nil {
+			return err
+		}
+	}
+	c.options.Config = w.config
+	result, err := check.Run(ctx, w.repository, c.options)
+	if err != nil {
+		return err
+	}
+	if len(result.Units) == 0 && !finding.Failed(result.Findings) {
+		return nothingToCheck(onDisk, result.Findings)
+	}
+	c.checked = countUnits(result.Units)
+	findings, err := c.applyBaseline(c.app, slices.Concat(result.Findings, w.faults))
 	if err != nil {
 		return err
 	}
 	return c.finish(c.app, findings)
+}
+
+// nothingToCheck is the error of paths that hold no unit, which is a mistake in a CI job and no pass.
+func nothingToCheck(paths []string, passedOver []finding.Finding) error {
+	errs := []error{fmt.Errorf("there is no package, kustomization or manifest to check in %s", finding.Quoted(paths, "or"))}
+	for _, f := range passedOver[:min(len(passedOver), 3)] {
+		errs = append(errs, fmt.Errorf("%s: %s; %s", f.File, f.Message, f.Hint))
+	}
+	return errors.Join(errs...)
+}
+
+func countUnits(all []*units.Unit) []report.Count {
+	var counts []report.Count
+	for _, u := range all {
+		i := slices.IndexFunc(counts, func(c report.Count) bool { return c.What == u.Sort })
+		if i < 0 {
+			i, counts = len(counts), append(counts, report.Count{What: u.Sort})
+		}
+		counts[i].Number++
+	}
+	return counts
 }

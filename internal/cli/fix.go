@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/krmpipe/krmpipe/internal/fix"
+	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -60,7 +61,11 @@ func (c *fixCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	defer release()
-	result, err := fix.Run(ctx, paths)
+	r, err := repository.Open(paths)
+	if err != nil {
+		return err
+	}
+	result, err := fix.Run(ctx, r)
 	if err != nil {
 		return err
 	}

@@ -5,12 +5,14 @@ import (
 	"embed"
 	"slices"
 
-	"github.com/krmpipe/krmpipe/internal/check"
+	"github.com/krmpipe/krmpipe/internal/config"
 	"github.com/krmpipe/krmpipe/internal/explain/manual"
 	"github.com/krmpipe/krmpipe/internal/fix"
 	"github.com/krmpipe/krmpipe/internal/kpt/pipeline"
+	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/internal/program"
 	"github.com/krmpipe/krmpipe/internal/report"
+	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -59,8 +61,8 @@ func All(functions []*function.Function) List {
 		document.Invalid, document.OverLimit, tree.Unreadable, tree.Incomplete,
 		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Unsettled,
 		report.Drift, report.Stale, fix.Unverified,
-		program.NotFound, check.FileMissing, check.FileRepeated, check.Unmatched, check.BuildFailed,
-		check.NoNamespace, check.RuleUnknown,
+		program.NotFound, repository.Outside, kustomize.FileMissing, kustomize.FileRepeated, kustomize.Restricted, kustomize.Unmatched, kustomize.BuildFailed,
+		config.RuleUnknown,
 	}) {
 		all = append(all, Entry{Rule: rule})
 	}

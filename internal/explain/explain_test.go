@@ -64,7 +64,7 @@ func run(t *testing.T, command string, files map[string]string) (int, string) {
 	command, input, _ := strings.Cut(command, " < ")
 	var stdout, stderr bytes.Buffer
 	status := cli.Run(functions.All(), strings.Fields(command)[1:], strings.NewReader(files[input]), &stdout, &stderr)
-	count := regexp.MustCompile(`(?m)^\d+ errors?, \d+ warnings?.*\n\z`)
+	count := regexp.MustCompile(`(?m)^(?:(?:not )?checked.*\n)*\d+ errors?, \d+ warnings?.*\n\z`)
 	if !count.Match(stdout.Bytes()) {
 		t.Fatalf("exit status %d with no report:\n%s%s", status, &stdout, &stderr)
 	}
@@ -92,10 +92,6 @@ func TestGeneralExamples(t *testing.T) {
 			expect(t, page, strings.Replace(read(t, page), section, strings.Replace(section, "```text\n"+example.Output, "```text\n"+got, 1), 1))
 
 			status, got = run(t, command, example.Repaired)
-			if rule.ID == "exec-not-found" {
-				// check runs no exec function, and says so.
-				got = regexp.MustCompile(`.*\[not-checked\]\n(?: .*\n)*`).ReplaceAllString(got, "")
-			}
 			if status != 0 || got != "" {
 				t.Errorf("the repair gives exit status %d and:\n%s", status, got)
 			}

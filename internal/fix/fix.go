@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/internal/kustomize/migrate"
+	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/stage"
-	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -40,26 +39,19 @@ type candidate struct {
 }
 
 type fixer struct {
-	graph      kustomize.Graph
+	graph      *kustomize.Graph
 	candidates map[*kustomize.Kustomization][]*candidate
 	byDir      map[string]*document.Resource
 }
 
 // Run works out the fix of every kustomization at or below the paths. Overlays that use them
 // are looked for in all of the repository, and built, but not changed.
-func Run(ctx context.Context, paths []string) (*Result, error) {
-	f := &fixer{candidates: map[*kustomize.Kustomization][]*candidate{}, byDir: map[string]*document.Resource{}}
-	names, faults, err := kustomizationsIn(paths)
-	if err != nil {
-		return nil, err
-	}
-	files := f.graph.Add(names)
-	for _, each := range paths {
-		if root := surroundingsOf(each); root != "" {
-			others, _, _ := kustomizationsIn([]string{root})
-			f.graph.Add(others)
-		}
-	}
+func Run(ctx context.Context, r *repository.Repository) (*Result, error) {
+	f := &fixer{graph: kustomize.NewGraph(r), candidates: map[*kustomize.Kustomization][]*candidate{}, byDir: map[string]*document.Resource{}}
+	listing := r.List()
+	all := f.graph.Add(slices.DeleteFunc(listing.Files, func(name string) bool { return !document.IsKustomizationFile(name) }))
+	files := slices.DeleteFunc(all, func(k *kustomize.Kustomization) bool { return !r.IsNamed(k.Path) })
+	faults := slices.DeleteFunc(listing.Faults, func(fault finding.Finding) bool { return !r.IsNamed(fault.File) })
 	for _, k := range f.graph.All {
 		f.byDir[k.Dir] = k.Resource
 	}
@@ -79,35 +71,6 @@ func Run(ctx context.Context, paths []string) (*Result, error) {
 		}
 	}
 	return result, nil
-}
-
-func kustomizationsIn(paths []string) (names []string, faults []finding.Finding, err error) {
-	for _, each := range paths {
-		files, found, err := tree.List(each)
-		if err != nil {
-			return nil, nil, err
-		}
-		faults = append(faults, found...)
-		names = append(names, slices.DeleteFunc(files, func(name string) bool { return !document.IsKustomizationFile(name) })...)
-	}
-	return names, faults, nil
-}
-
-// surroundingsOf returns the git repository around a path or else the working directory,
-// if that holds more than the path does.
-func surroundingsOf(name string) string {
-	start, _ := filepath.Abs(name)
-	root, _ := os.Getwd()
-	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			root = dir
-			break
-		}
-	}
-	if below, err := filepath.Rel(root, start); err != nil || below == "." || !filepath.IsLocal(below) {
-		return ""
-	}
-	return root
 }
 
 func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
@@ -131,7 +94,7 @@ func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
 
 func (f *fixer) surroundings(users ...*kustomize.Kustomization) migrate.Surroundings {
 	around := migrate.Surroundings{Kustomization: func(dir string) *document.Resource { return f.byDir[dir] }, Documents: func(name string) []*document.Node {
-		if doc, _ := f.graph.Read(name).Document(); doc != nil {
+		if doc, _ := f.graph.Repository.ReadFor(path.Dir(name), name).Document(); doc != nil {
 			return append([]*document.Node{}, doc.Roots...)
 		}
 		return nil

@@ -15,15 +15,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/krmpipe/krmpipe/internal/fix"
-	"github.com/krmpipe/krmpipe/internal/kustomize"
+	"github.com/krmpipe/krmpipe/internal/repository"
 )
 
 var update = flag.Bool("update", false, "rewrite fixed/ and findings in testdata")
-
-func TestMain(m *testing.M) {
-	kustomize.Confine()
-	m.Run()
-}
 
 // TestCases runs each archive of testdata, which holds:
 //
@@ -181,7 +176,11 @@ func under(archive *txtar.Archive, prefix string) (files []txtar.File) {
 // apply fixes the working directory.
 func apply(t *testing.T) *fix.Result {
 	t.Helper()
-	result, err := fix.Run(t.Context(), []string{"."})
+	r, err := repository.Open([]string{"."})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := fix.Run(t.Context(), r)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,8 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/resmap"
-
 	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/internal/kustomize/migrate"
 	"github.com/krmpipe/krmpipe/internal/tree"
@@ -26,7 +24,7 @@ type build struct {
 	tried      int
 	difference string
 	// before is the output to keep, held only while a difference needs it again.
-	before resmap.ResMap
+	before *kustomize.Build
 }
 
 func byPath(a, b *kustomize.Kustomization) int { return cmp.Compare(a.Path, b.Path) }
@@ -124,7 +122,7 @@ func (f *fixer) open(b *build) []*candidate {
 }
 
 // build builds b with the repairs and the given rewrites.
-func (f *fixer) build(b *build, rewrites []*candidate) (resmap.ResMap, error) {
+func (f *fixer) build(b *build, rewrites []*candidate) (*kustomize.Build, error) {
 	edits := kustomize.Edits{}
 	for _, k := range b.closure {
 		text, err := f.text(k, func(c *candidate) bool { return c.repairs() || slices.Contains(rewrites, c) })
@@ -134,11 +132,11 @@ func (f *fixer) build(b *build, rewrites []*candidate) (resmap.ResMap, error) {
 			edits[k] = text
 		}
 	}
-	return f.graph.BuildAbridged(b.Kustomization, edits)
+	return f.graph.Build(b.Kustomization, edits)
 }
 
 // try returns what the rewrites would change in a build, or "".
-func (f *fixer) try(b *build, before resmap.ResMap, rewrites []*candidate) string {
+func (f *fixer) try(b *build, before *kustomize.Build, rewrites []*candidate) string {
 	after, err := f.build(b, rewrites)
 	if err != nil {
 		return fmt.Sprintf("the build of %s would fail: %s", b.Dir, kustomize.Cause(err))
@@ -151,7 +149,7 @@ func (f *fixer) try(b *build, before resmap.ResMap, rewrites []*candidate) strin
 
 // search declines the suspects that make the difference, given the rewrites that are kept,
 // and returns those with the harmless suspects added.
-func (f *fixer) search(b *build, before resmap.ResMap, kept, suspects []*candidate, difference string) []*candidate {
+func (f *fixer) search(b *build, before *kustomize.Build, kept, suspects []*candidate, difference string) []*candidate {
 	if difference == "" {
 		return slices.Concat(kept, suspects)
 	}

@@ -4,75 +4,58 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/api/resmap"
 
-	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
+	"github.com/krmpipe/krmpipe/internal/kustomize/provenance"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 )
 
-const schemaKey = "openAPIV3Schema"
+// The schemas of CRDs take most of the time of real builds, since kyaml copies a subtree once for
+// each map around it. A patch, a field spec or a replacement must name a schema's key to reach into
+// it. So unless some other text of the build has that key, kustomize gets a placeholder for each
+// schema, and the record of the CRD keeps the real one.
+
+const (
+	crdKind        = "CustomResourceDefinition"
+	schemaKey      = "openAPIV3Schema"
+	placeholderKey = "krmpipe.dev/schema"
+)
 
 var errSchemaNamed = errors.New("a file of the build names " + schemaKey)
 
-// BuildAbridged is [Graph.Build] for an output that only goes to [Difference]: the schema of
-// each CRD may be a placeholder. kyaml copies a subtree once for each map around it, so
-// schemas take most of the time of real builds. A patch, field spec or replacement must name
-// a schema's key to reach into it, so the build is a full one if any other file has that key.
-func (g *Graph) BuildAbridged(k *Kustomization, edits Edits) (resmap.ResMap, error) {
-	onlyResource := map[*tree.File]bool{}
-	for _, base := range k.Closure() {
-		for _, link := range base.Links {
-			if link.Base == nil && !kustomization.Remote(link.Path) {
-				file := g.Read(link.File)
-				so, seen := onlyResource[file]
-				onlyResource[file] = link.Role == kustomization.Resource && (so || !seen)
+// abridge returns the text of a file of objects without its schemas, or nil if it has none, or has their key elsewhere too.
+func (g *Graph) abridge(file *tree.File) []byte {
+	mentions := bytes.Count(file.Data, []byte(schemaKey))
+	if mentions == 0 || file.Doc == nil {
+		return nil
+	}
+	var out bytes.Buffer
+	encoder, cut := yaml.NewEncoder(&out), 0
+	for _, root := range file.Doc.Roots {
+		short, ok := replaceSchemas(root, func(schema *document.Node) *document.Node {
+			if document.Text(root, "kind") != crdKind {
+				return schema
 			}
-		}
-	}
-	built, err := g.build(k, &guardedFS{edits: edits, abridgeable: onlyResource})
-	if errors.Is(err, errSchemaNamed) {
-		return g.Build(k, edits)
-	}
-	return built, err
-}
-
-// abridged returns the text of a file without its schemas, or nil if it has their key elsewhere too.
-func (g *Graph) abridged(file *tree.File) []byte {
-	text, _ := g.abridgements.LoadOrStore(file, sync.OnceValue(func() []byte {
-		if file.Doc == nil {
+			cut++
+			// Patches can move a schema whole, so each keeps an identity.
+			place := fmt.Sprintf("%s:%d:%d", file.Path, schema.Line, schema.Column)
+			g.schemas.Store(place, asPrinted(schema))
+			return document.NewStrings(placeholderKey, place)
+		})
+		if !ok || encoder.Encode(short) != nil {
 			return nil
 		}
-		var out bytes.Buffer
-		encoder, cut := yaml.NewEncoder(&out), 0
-		for _, root := range file.Doc.Roots {
-			isCRD := document.Text(document.Get(root, "kind")) == "CustomResourceDefinition"
-			short, ok := abridge(root, func(schema *document.Node) *document.Node {
-				if !isCRD {
-					return schema
-				}
-				cut++
-				// Patches can move a schema whole, so each keeps an identity.
-				place := document.NewString(fmt.Sprintf("%s:%d:%d", file.Path, schema.Line, schema.Column))
-				return &document.Node{Kind: yaml.MappingNode, Content: []*document.Node{document.NewString("title"), place}}
-			})
-			if !ok || encoder.Encode(short) != nil {
-				return nil
-			}
-		}
-		if encoder.Close() != nil || cut != bytes.Count(file.Data, []byte(schemaKey)) {
-			return nil
-		}
-		return out.Bytes()
-	}))
-	return text.(func() []byte)()
+	}
+	if encoder.Close() != nil || cut != mentions {
+		return nil
+	}
+	return out.Bytes()
 }
 
-// abridge copies a tree with each schema replaced. It fails on an alias, whose anchor may be gone.
-func abridge(n *document.Node, replace func(schema *document.Node) *document.Node) (short *document.Node, ok bool) {
+// replaceSchemas copies a tree with each schema replaced. It fails on an alias, whose anchor may be gone.
+func replaceSchemas(n *document.Node, replace func(schema *document.Node) *document.Node) (short *document.Node, ok bool) {
 	if n.Alias != nil {
 		return nil, false
 	}
@@ -80,9 +63,38 @@ func abridge(n *document.Node, replace func(schema *document.Node) *document.Nod
 	for i, child := range n.Content {
 		if n.Kind == yaml.MappingNode && i%2 == 1 && n.Content[i-1].Value == schemaKey && child.Kind == yaml.MappingNode {
 			short.Content[i] = replace(child)
-		} else if short.Content[i], ok = abridge(child, replace); !ok {
+		} else if short.Content[i], ok = replaceSchemas(child, replace); !ok {
 			return nil, false
 		}
 	}
 	return short, true
+}
+
+// asPrinted returns a tree with the types that kustomize would give its scalars. It shares what needs no change.
+func asPrinted(n *document.Node) *document.Node {
+	if n.Kind == yaml.ScalarNode {
+		return provenance.AsPrinted(n)
+	}
+	printed := n
+	for i, child := range n.Content {
+		inner := asPrinted(child)
+		if inner != child && printed == n {
+			printed = new(*n)
+			printed.Content = append([]*document.Node{}, n.Content...)
+		}
+		if inner != child {
+			printed.Content[i] = inner
+		}
+	}
+	return printed
+}
+
+// restoreSchema returns the schema that a map stands for, or nil if it is no placeholder.
+func (g *Graph) restoreSchema(n *document.Node) *document.Node {
+	if len(n.Content) != 2 || n.Content[0].Value != placeholderKey {
+		return nil
+	}
+	schema, _ := g.schemas.Load(n.Content[1].Value)
+	whole, _ := schema.(*document.Node)
+	return whole
 }

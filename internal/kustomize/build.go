@@ -1,99 +1,104 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
-	"io"
-	"log"
-	"net/http"
-	"os"
-	"strings"
-	"sync"
+	"slices"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
 // MaxBases bounds how often one build may enter a base, which can double with each level of overlays.
 const MaxBases = 20_000
 
-// MaxCopied bounds the bytes that the copy operations of one JSON patch add, as each can double an object.
-const MaxCopied = 2 << 20
-
-// An Unbuildable is the error of a build that may be sound, but needs what is never done here.
-type Unbuildable struct{ Needs string }
-
-func (u Unbuildable) Error() string { return "it needs " + u.Needs }
-
-var (
-	errRemote = Unbuildable{"something remote"}
-	errHelm   = Unbuildable{"Helm"}
-	errPlugin = Unbuildable{"a plugin or function"}
-)
-
-// Confine keeps kustomize's library, which uses the process's own streams and HTTP client,
-// from printing, from fetching and from copying without end. It returns the real stderr. Call
-// it once, first thing in main.
-func Confine() *os.File {
-	stderr := os.Stderr
-	if silence, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stderr = silence
-	}
-	log.SetOutput(io.Discard)
-	http.DefaultTransport = offline{}
-	jsonpatch.AccumulatedCopySizeLimit = MaxCopied
-	return stderr
+// A Build is the output of a kustomization, and what was recorded while it was made.
+type Build struct {
+	// Objects are in the order of their files. Each has its Origin.
+	Objects []*document.Resource
+	// Matches tells, for each patch target and images entry that ran, whether it found anything.
+	Matches []Match
+	// Secrets holds the values that were copied out of Secrets into other fields.
+	Secrets []string
+	// LacksObjects is set if something that makes objects was left out, and LacksSteps if
+	// something that may change them was.
+	LacksObjects, LacksSteps bool
+	// Gaps tells what was left out only once the build ran.
+	Gaps []finding.Finding
 }
-
-type offline struct{}
-
-func (offline) RoundTrip(*http.Request) (*http.Response, error) { return nil, errRemote }
 
 // Edits holds the text to build in place of some kustomization files.
 type Edits map[*Kustomization][]byte
 
-// Build runs kustomize on k, with the load restrictor off, and leaves the objects in the
-// order of their files. It is safe for concurrent use. A limit's error is a [finding.Finding].
-func (g *Graph) Build(k *Kustomization, edits Edits) (resmap.ResMap, error) {
-	return g.build(k, &guardedFS{edits: edits})
+// Build runs kustomize on k, with the load restrictor off. It is safe for concurrent use.
+// Its error is an [Unbuildable] or a [Failure].
+func (g *Graph) Build(k *Kustomization, edits Edits) (*Build, error) {
+	return g.build(k, options{edits: edits})
 }
 
-func (g *Graph) build(k *Kustomization, files *guardedFS) (built resmap.ResMap, err error) {
-	if entered(k, map[*Kustomization]int{}) > MaxBases {
-		return nil, k.Resource.Locate(nil, document.OverLimit.New("the build enters bases more often than the limit of %d times", MaxBases))
+// BuildPartly is [Graph.Build] for a check. It repairs bare strings under patches, leaves out
+// what cannot be built here, and passes over the steps that fail for want of that.
+func (g *Graph) BuildPartly(k *Kustomization) (*Build, error) {
+	o := options{edits: Edits{}, partly: true}
+	for _, each := range k.Closure() {
+		if text := each.inspect().text; text != nil {
+			o.edits[each] = text
+		}
 	}
-	defer holdSchema(k.Closure())()
-	files.FileSystem, files.graph = filesys.MakeFsOnDisk(), g
+	return g.build(k, o)
+}
+
+type options struct {
+	edits  Edits
+	partly bool
+	// withSchemas is set if kustomize gets the schemas of CRDs, and not placeholders.
+	withSchemas bool
+}
+
+func (g *Graph) build(k *Kustomization, o options) (*Build, error) {
+	if entered(k, map[*Kustomization]int{}) > MaxBases {
+		return nil, failure(k.Resource.Locate(nil, document.OverLimit.New("the build enters bases more often than the limit of %d times", MaxBases)))
+	}
+	closure := k.Closure()
+	for _, each := range closure {
+		if i := slices.IndexFunc(each.Links, func(link Link) bool { return link.Leads == ToOutside }); i >= 0 {
+			return nil, failure(g.outside(each, each.Links[i]))
+		}
+	}
+	r := g.newRecording(k, closure, o)
+	output, err := r.run()
+	switch {
+	case errors.Is(r.refusal, errSchemaNamed):
+		o.withSchemas = true
+		return g.build(k, o)
+	case r.refusal != nil:
+		return nil, r.refusal
+	case err != nil:
+		return nil, r.explain(err)
+	}
+	return r.finish(output), nil
+}
+
+// errPanic is the error of a build in which kustomize panicked. What it said may quote input.
+var errPanic = errors.New("kustomize panics")
+
+func (r *recording) run() (output resmap.ResMap, err error) {
+	installHooks()
+	limitCopies()
+	defer holdSilence()()
+	defer holdSchema(r.closure)()
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("kustomize panics: %v", cause)
-		}
-		if files.refusal != nil {
-			built, err = nil, files.refusal
+			err = fmt.Errorf("%w: %v", errPanic, cause)
 		}
 	}()
-	options := krusty.MakeDefaultOptions()
-	options.LoadRestrictions = types.LoadRestrictionsNone
-	built, err = krusty.MakeKustomizer(options).Run(files, g.realPath(k.Dir))
-	if err == nil {
-		return built, nil
-	}
-	if strings.Contains(err.Error(), "accumulated size increase of copy") {
-		return nil, k.Resource.Locate(nil, document.OverLimit.New("a JSON patch of the build copies more than the limit of %d MiB", MaxCopied>>20))
-	}
-	for sign, needs := range map[string]Unbuildable{
-		errRemote.Error(): errRemote, "--enable-helm": errHelm, "external plugins disabled": errPlugin,
-	} {
-		if strings.Contains(err.Error(), sign) {
-			return nil, needs
-		}
-	}
-	return nil, err
+	settings := krusty.MakeDefaultOptions()
+	settings.LoadRestrictions = types.LoadRestrictionsNone
+	return krusty.MakeKustomizer(settings).Run(r.fileSystem(), r.graph.Repository.Real(r.root.Dir))
 }
 
 func entered(k *Kustomization, counts map[*Kustomization]int) int {
@@ -109,43 +114,4 @@ func entered(k *Kustomization, counts map[*Kustomization]int) int {
 	}
 	counts[k] = count
 	return count
-}
-
-// kyaml keeps its OpenAPI schema in a global, fills that on first use, and reads it with no lock.
-var schema struct {
-	sync.RWMutex
-	filled bool
-}
-
-// holdSchema makes the global safe for one build, and returns what ends that.
-func holdSchema(closure []*Kustomization) (release func()) {
-	has := func(keys ...string) bool {
-		for _, k := range closure {
-			for _, key := range keys {
-				if k.Resource != nil && document.GetFold(k.Resource.Root, key) != nil {
-					return true
-				}
-			}
-		}
-		return false
-	}
-	if has("openapi") {
-		schema.Lock()
-		openapi.ResetOpenAPI()
-		return func() {
-			openapi.ResetOpenAPI()
-			schema.filled = false
-			schema.Unlock()
-		}
-	}
-	// Only a strategic merge reads the schema, and filling it takes longer than most builds.
-	merges := has("patches", "patchesStrategicMerge", "transformers", "generators", "validators")
-	for schema.RLock(); merges && !schema.filled; schema.RLock() {
-		schema.RUnlock()
-		schema.Lock()
-		openapi.Schema()
-		schema.filled = true
-		schema.Unlock()
-	}
-	return schema.RUnlock
 }

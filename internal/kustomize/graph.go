@@ -1,15 +1,16 @@
-// Package kustomize finds kustomizations and builds them in-process. It never fetches a
-// remote base, runs a plugin or calls Helm.
+// Package kustomize finds kustomizations and builds them in-process with kustomize's own library,
+// recording where each field of the output was written. It never fetches a remote base, runs a
+// plugin or calls Helm.
 package kustomize
 
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
+	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 )
@@ -19,77 +20,73 @@ type Kustomization struct {
 	*tree.File
 	// Resource is nil if the file does not parse, or is no map.
 	Resource *document.Resource
+	View     kustomization.View
 	// Dir is the folder as findings name it.
 	Dir   string
 	Links []Link
 	// Users are the kustomizations that name this one.
 	Users []*Kustomization
+
+	// inspect works out, once, what can be told without a build.
+	inspect func() *inspection
 }
 
-// A Link is a path in a kustomization, with the kustomization that it leads to, if any.
+// A Link is a path in a kustomization, with what it leads to.
 type Link struct {
 	kustomization.Use
+	Leads Destination
 	// File is the path as findings name it.
 	File string
+	// Base is the kustomization in the folder, or the one that the file is: a generator may read it as data.
 	Base *Kustomization
 }
 
-// IsComponent reports whether the kustomization means something only inside another.
-func (k *Kustomization) IsComponent() bool {
-	return k.Resource != nil && k.Resource.Kind() == "Component"
-}
+// A Destination is what a path leads to.
+type Destination uint8
 
-// A Graph holds kustomizations and the files that they name, each read once.
+// The destinations.
+const (
+	ToFile Destination = iota
+	ToFolder
+	ToNothing
+	ToRemote
+	// ToOutside is what may not be read, whether or not it is there.
+	ToOutside
+)
+
+// IsComponent reports whether the kustomization means something only inside another.
+func (k *Kustomization) IsComponent() bool { return k.View.Text(kustomization.Kind) == "Component" }
+
+// A Graph holds the kustomizations of a repository. Builds may run in parallel, but not while
+// kustomizations are added.
 type Graph struct {
+	Repository *repository.Repository
 	// All holds the kustomizations in the order in which they were added.
 	All []*Kustomization
 
-	byFile map[*tree.File]*Kustomization
-	// files holds, by real path, a function that reads the file once. real caches real paths.
-	files, real sync.Map
-	// abridgements and growths hold, by file, a function that abridges or measures it once.
-	abridgements, growths sync.Map
+	byName map[string]*Kustomization
+	// prepared holds by file, and decoded by a kustomization's text, a function that works it out once.
+	prepared, decoded sync.Map
+	// schemas holds the schemas of CRDs by the placeholders that kustomize gets in their place.
+	schemas sync.Map
 }
 
-// Names returns the three names of a kustomization file.
-func Names() []string { return []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} }
-
-// realPath returns the absolute path of a file, with symlinks followed where it exists.
-func (g *Graph) realPath(name string) string {
-	if known, ok := g.real.Load(name); ok {
-		return known.(string)
-	}
-	resolved, _ := filepath.Abs(name)
-	if parent := filepath.Dir(resolved); parent != resolved {
-		resolved = filepath.Join(g.realPath(parent), filepath.Base(resolved))
-	}
-	if info, err := os.Lstat(resolved); err == nil && info.Mode()&os.ModeSymlink != 0 {
-		if target, err := filepath.EvalSymlinks(resolved); err == nil {
-			resolved = target
-		}
-	}
-	g.real.Store(name, resolved)
-	return resolved
+// NewGraph returns a graph with no kustomization yet.
+func NewGraph(r *repository.Repository) *Graph {
+	return &Graph{Repository: r, byName: map[string]*Kustomization{}}
 }
 
-// Read returns the file at a path, read and parsed once. It is safe for concurrent use.
-func (g *Graph) Read(name string) *tree.File {
-	// A symlinked file counts as its own, since paths in it start from where the link is.
-	key := filepath.Join(g.realPath(filepath.Dir(name)), filepath.Base(name))
-	read, _ := g.files.LoadOrStore(key, sync.OnceValue(func() *tree.File {
-		file := &tree.File{Path: tree.Name(name)}
-		file.Read()
-		return file
-	}))
-	return read.(func() *tree.File)()
+// Read returns the file that a link of k leads to. It is empty if that is no readable file.
+func (g *Graph) Read(k *Kustomization, link Link) *tree.File {
+	if link.Leads != ToFile {
+		return &tree.File{Path: link.File}
+	}
+	return g.Repository.ReadFor(k.Dir, link.File)
 }
-
-// Has reports whether the file is a kustomization that was added.
-func (g *Graph) Has(name string) bool { return g.byFile[g.Read(name)] != nil }
 
 // Add reads the kustomization files, and all that they build on.
 func (g *Graph) Add(files []string) []*Kustomization {
-	tree.Each(files, func(name string) { g.Read(name) })
+	tree.Each(files, func(name string) { g.Repository.ReadFor(path.Dir(name), name) })
 	var added []*Kustomization
 	for _, name := range files {
 		if k := g.add(name); k != nil {
@@ -99,59 +96,78 @@ func (g *Graph) Add(files []string) []*Kustomization {
 	return added
 }
 
+// At returns the kustomization in a folder, or nil.
+func (g *Graph) At(dir string) *Kustomization {
+	for _, base := range kustomization.FileNames() {
+		if info, err := os.Lstat(path.Join(dir, base)); err == nil && !info.IsDir() {
+			return g.add(path.Join(dir, base))
+		}
+	}
+	return nil
+}
+
 // add returns nil for a file that has the name but is something else, such as Flux's Kustomization.
 func (g *Graph) add(name string) *Kustomization {
-	file := g.Read(name)
-	if k, known := g.byFile[file]; known {
+	name = g.Repository.Name(name)
+	if k, known := g.byName[name]; known {
 		return k
 	}
+	file := g.Repository.ReadFor(path.Dir(name), name)
 	if len(file.Resources) > 0 && !file.Resources[0].IsKustomization() {
 		return nil
 	}
-	k := &Kustomization{File: file, Dir: path.Dir(file.Path)}
-	if g.byFile == nil {
-		g.byFile = map[*tree.File]*Kustomization{}
+	k := &Kustomization{File: file, Dir: path.Dir(name)}
+	g.byName[name], g.All = k, append(g.All, k)
+	if len(file.Resources) > 0 {
+		k.Resource = file.Resources[0]
 	}
-	if g.byFile[file], g.All = k, append(g.All, k); len(file.Resources) == 0 {
-		return k
-	}
-	k.Resource = file.Resources[0]
-	for _, use := range kustomization.Uses(k.Resource.Root) {
-		link := Link{Use: use, File: path.Join(k.Dir, use.Path)}
-		if path.IsAbs(use.Path) {
-			link.File = use.Path
-		} else if resolved := filepath.Join(g.realPath(k.Dir), use.Path); g.realPath(link.File) != g.realPath(resolved) {
-			link.File = tree.Name(resolved) // kustomize starts from where the folder really is
-		}
-		if !kustomization.Remote(use.Path) {
-			link.Base = g.baseAt(link.File)
-		}
+	g.link(k)
+	for _, link := range k.Links {
 		if link.Base != nil && !slices.Contains(link.Base.Users[max(len(link.Base.Users)-1, 0):], k) {
 			link.Base.Users = append(link.Base.Users, k)
 		}
-		k.Links = append(k.Links, link)
 	}
 	return k
 }
 
-// baseAt returns the kustomization in a folder, or the one that a file is: a generator may read it as data.
-func (g *Graph) baseAt(name string) *Kustomization {
-	info, err := os.Stat(name)
+// link follows the paths that k names.
+func (g *Graph) link(k *Kustomization) {
+	k.inspect = sync.OnceValue(func() *inspection { return g.inspect(k) })
+	if k.Resource == nil {
+		return
+	}
+	k.View = kustomization.View{Root: k.Resource.Root}
+	for _, use := range kustomization.Uses(k.Resource.Root) {
+		k.Links = append(k.Links, g.follow(k, use))
+	}
+}
+
+func (g *Graph) follow(k *Kustomization, use kustomization.Use) Link {
+	if kustomization.Remote(use.Path) {
+		return Link{Use: use, Leads: ToRemote}
+	}
+	link := Link{Use: use, File: g.Repository.Name(path.Join(k.Dir, use.Path))}
+	if path.IsAbs(use.Path) {
+		link.File = g.Repository.Name(use.Path)
+	}
+	info, err := os.Stat(link.File)
+	mayBeBase := use.Role == kustomization.Resource || use.Field.ListsPlugins()
 	switch {
+	case mayBeBase && err != nil && g.Repository.MayEnter(link.File):
+		link.Leads = ToNothing
+	case mayBeBase && err == nil && info.IsDir() && g.Repository.MayEnter(link.File):
+		link.Leads, link.File = ToFolder, g.Repository.DirName(link.File)
+		link.Base = g.At(link.File)
+	case !g.Repository.Readable(k.Dir, link.File):
+		link.Leads = ToOutside
 	case err != nil:
-		return nil
-	case !info.IsDir() && document.IsKustomizationFile(name):
-		return g.add(name)
+		link.Leads = ToNothing
+	case info.IsDir():
+		link.Leads = ToFolder
+	case document.IsKustomizationFile(link.File):
+		link.Base = g.add(link.File)
 	}
-	for _, base := range Names() {
-		if !info.IsDir() {
-			break
-		}
-		if _, err := os.Lstat(path.Join(name, base)); err == nil {
-			return g.add(path.Join(name, base))
-		}
-	}
-	return nil
+	return link
 }
 
 // Closure returns the kustomization and all that it builds on, itself first.
@@ -182,4 +198,18 @@ func reach(start *Kustomization, neighbours func(*Kustomization, func(*Kustomiza
 		})
 	}
 	return all
+}
+
+// Files returns the kustomization's own file, those of its bases, and every path that they name.
+func (k *Kustomization) Files() []string {
+	var names []string
+	for _, each := range k.Closure() {
+		names = append(names, each.Path)
+		for _, link := range each.Links {
+			if link.Leads == ToFile || link.Leads == ToNothing {
+				names = append(names, link.File)
+			}
+		}
+	}
+	return names
 }

@@ -16,41 +16,23 @@ import (
 // maxInline is how deep kustomize finds YAML in strings: a patch, in a transformer, in a patch to that, in an inline transformer.
 const maxInline = 4
 
-// growthOf returns the [document.AliasGrowth] of a file and of the YAML inside its strings, or
-// the finding of a limit that either breaks.
-func (g *Graph) growthOf(file *tree.File) (int, error) {
-	measure, _ := g.growths.LoadOrStore(file, sync.OnceValues(func() (int, error) {
-		for _, f := range file.Findings {
-			if f.Rule == document.OverLimit.ID {
-				return 0, f
-			}
-		}
-		if file.Doc == nil {
-			return growthOfText(file.Path, file.Data, 0)
-		}
-		if n := crowdedMap(document.NewList(file.Doc.Roots...)); n != nil {
+// aliasGrowthOf returns the [document.AliasGrowth] of a file and of the YAML inside its strings, or
+// the finding of a limit that either breaks. doc is nil if the file does not parse.
+func aliasGrowthOf(file *tree.File, doc *document.File) (int, error) {
+	if doc == nil {
+		return growthOfText(file.Path, file.Data, 0)
+	}
+	for n := range document.Nodes(document.NewList(doc.Roots...)) {
+		if n.Kind == yaml.MappingNode && len(n.Content) > 2*maxKeys {
 			return 0, document.OverLimit.New("this map has more than the limit of %d keys for a kustomize build", maxKeys).
 				At(finding.Position{File: file.Path, Line: n.Line, Column: n.Column})
 		}
-		return growthOfDocuments(file.Path, file.Doc.Roots, len(file.Doc.Source()), 0)
-	}))
-	return measure.(func() (int, error))()
+	}
+	return growthOfDocuments(file.Path, doc.Roots, len(doc.Source()), 0)
 }
 
 // maxKeys bounds one map of a build. kyaml looks each key up among all, which takes seconds here and minutes soon after.
 const maxKeys = 50_000
-
-func crowdedMap(n *document.Node) *document.Node {
-	if n.Kind == yaml.MappingNode && len(n.Content) > 2*maxKeys {
-		return n
-	}
-	for _, child := range n.Content {
-		if found := crowdedMap(child); found != nil {
-			return found
-		}
-	}
-	return nil
-}
 
 func growthOfText(name string, text []byte, level int) (int, error) {
 	file, err := document.Parse(name, text)
@@ -73,31 +55,25 @@ func growthOfText(name string, text []byte, level int) (int, error) {
 
 var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n---.*\n`) })
 
-func growthOfDocuments(name string, roots []*document.Node, size, level int) (total int, err error) {
-	if total, err = document.AliasGrowth(name, roots, size); err != nil {
+func growthOfDocuments(name string, roots []*document.Node, size, level int) (int, error) {
+	total, err := document.AliasGrowth(name, roots, size)
+	if err != nil {
 		return 0, err
 	}
-	var inspect func(n *document.Node) error
-	inspect = func(n *document.Node) error {
-		if n = document.Resolve(n); strings.ContainsAny(n.Value, "&[{\\") {
-			growth, err := growthOfText("", []byte(n.Value), level+1)
+	for _, root := range roots {
+		if level == maxInline || !mayHoldPatches(name, root) {
+			continue
+		}
+		for n := range document.Nodes(root) {
+			text := document.Text(n)
+			if !strings.ContainsAny(text, "&[{\\") {
+				continue
+			}
+			growth, err := growthOfText("", []byte(text), level+1)
 			if fault, ok := errors.AsType[finding.Finding](err); ok {
-				return fault.At(finding.Position{File: name, Line: n.Line, Column: n.Column})
+				return 0, fault.At(finding.Position{File: name, Line: n.Line, Column: n.Column})
 			}
 			total += growth
-		}
-		for _, child := range n.Content {
-			if err := inspect(child); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	for _, root := range roots {
-		if level < maxInline && mayHoldPatches(name, root) {
-			if err := inspect(root); err != nil {
-				return 0, err
-			}
 		}
 	}
 	return total, nil

@@ -31,8 +31,11 @@ func meantName(name string) string {
 	return meant
 }
 
-// misnamed warns of a file with a [meantName], if its content fits that name and no sibling has it.
-func misnamed(name string, siblings []fs.DirEntry) []finding.Finding {
+// MayBeMisnamed reports whether a file's name is nearly that of a Kptfile or a kustomization.
+func MayBeMisnamed(name string) bool { return meantName(path.Base(name)) != "" }
+
+// Misnamed warns of such a file, if its content fits the right name and no sibling has that.
+func Misnamed(name string, siblings []fs.DirEntry) []finding.Finding {
 	meant := meantName(path.Base(name))
 	if slices.ContainsFunc(siblings, func(e fs.DirEntry) bool {
 		return e.Name() == meant || meant == kustomizationFile && document.IsKustomizationFile(e.Name())

@@ -132,7 +132,7 @@ func (p *Package) scan(in folder, ignore gitignore.IgnoreMatcher) {
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		if !hidden && meantName(entry.Name()) != "" && !ignore.Match(name, false) {
-			p.Findings = append(p.Findings, misnamed(name, entries)...)
+			p.Findings = append(p.Findings, Misnamed(name, entries)...)
 		}
 		templates := entry.Name() == "templates" && has("Chart.yaml")
 		switch {

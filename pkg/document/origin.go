@@ -6,6 +6,8 @@ import "github.com/krmpipe/krmpipe/pkg/finding"
 type Origin interface {
 	// Source returns the document that the object started as, or nil for a generated one.
 	Source() *Resource
+	// Name returns the object's name as the user wrote it.
+	Name() string
 	// Writer returns the place that last wrote a node of the object.
 	Writer(n *Node) Place
 }
@@ -16,6 +18,15 @@ type Place struct {
 	// Verbatim is set if the very node stands there, so that an edit there changes it. It is
 	// not for what a prefix, a variable or the text of an inline patch made.
 	Verbatim bool
+}
+
+// WrittenName returns the name by which the user knows the object: that of its source, before
+// any prefix or hash.
+func (r *Resource) WrittenName() string {
+	if r.Origin != nil {
+		return r.Origin.Name()
+	}
+	return r.Name()
 }
 
 // PlaceOf returns where a node of the resource was written.

@@ -219,3 +219,11 @@ func Walk(n *Node, visit func(*Node)) {
 		Walk(child, visit)
 	}
 }
+
+// Nodes is [Walk] as a sequence, for a caller that may stop early.
+func Nodes(n *Node) iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		more := true
+		Walk(n, func(n *Node) { more = more && yield(n) })
+	}
+}

@@ -130,35 +130,46 @@ func (r *Resource) IsKustomization() bool {
 // String names the object for a message, as in `Deployment "cart"`.
 func (r *Resource) String() string {
 	kind := cmp.Or(r.Kind(), "the document")
-	if name := cmp.Or(r.Name(), Text(r.Root, "metadata", "generateName")); name != "" {
+	// Overlays give one object many names, and a variable gives it none until it is built.
+	name := r.WrittenName()
+	if strings.Contains(name, "${") {
+		name = r.Name()
+	}
+	if name := cmp.Or(name, Text(r.Root, "metadata", "generateName")); name != "" {
 		return fmt.Sprintf("%s %q", kind, name)
 	}
 	return kind
 }
 
-// DuplicateKeys reports each key that repeats another of its map.
-func (r *Resource) DuplicateKeys() []finding.Finding {
+// RepeatedKeys returns each key that repeats another of its map.
+func (r *Resource) RepeatedKeys() []*Node {
 	if !r.File.repeats {
 		return nil
 	}
-	var findings []finding.Finding
+	var keys []*Node
 	Walk(r.Root, func(n *Node) {
-		if n.Kind != yaml.MappingNode {
-			return
-		}
-		for _, key := range repeatedKeys(n) {
-			findings = append(findings, r.Locate(key, DuplicateKey.
-				New("%s has the key %q twice in one map, and only the last counts", r, key.Value).
-				WithHint("merge the two, or remove one")))
+		if n.Kind == yaml.MappingNode {
+			keys = append(keys, repeatedKeys(n)...)
 		}
 	})
+	return keys
+}
+
+// DuplicateKeys reports the [Resource.RepeatedKeys].
+func (r *Resource) DuplicateKeys() []finding.Finding {
+	var findings []finding.Finding
+	for _, key := range r.RepeatedKeys() {
+		findings = append(findings, r.Locate(key, DuplicateKey.
+			New("%s has the key %q twice in one map, and only the last counts", r, key.Value).
+			WithHint("merge the two, or remove one")))
+	}
 	return findings
 }
 
 // Locate returns the finding placed at a node of the resource, or at its start if n is nil.
 func (r *Resource) Locate(n *Node, f finding.Finding) finding.Finding {
 	if r.Kind() != "" {
-		f.Resource = &finding.Resource{APIVersion: r.APIVersion(), Kind: r.Kind(), Namespace: r.Namespace(), Name: r.Name()}
+		f.Resource = &finding.Resource{APIVersion: r.APIVersion(), Kind: r.Kind(), Namespace: r.Namespace(), Name: r.WrittenName()}
 	}
 	n = cmp.Or(n, r.Root)
 	if r.ignored.Load() == nil {

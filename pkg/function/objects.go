@@ -14,7 +14,7 @@ var (
 	ConfigApplied   = finding.Rule{ID: "config-applied", Severity: finding.Warning, Summary: "A function's configuration would be applied to the cluster."}
 	Failed          = finding.Rule{ID: "function-failed", Severity: finding.Error, Summary: "A function crashed, failed with no result, or gave output that cannot be used."}
 	Reported        = finding.Rule{ID: "function-result", Severity: finding.Error, Summary: "A function that is not krmpipe's reported a result."}
-	NotChecked      = finding.Rule{ID: "not-checked", Severity: finding.Warning, Summary: "A remote base, a Helm chart or a function was left out of the check."}
+	NotChecked      = finding.Rule{ID: "not-checked", Severity: finding.Info, Summary: "A remote base, a Helm chart, a function or the like was left out of the check."}
 )
 
 // Rules returns the rules that any function may report besides its own.

@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheEndOfALongStderrIsKept(t *testing.T) {
-	out, refusal := Options{AllowExec: true}.Exec(t.Context(), ".", `sh -c "cat >&2"`, func() []byte { return []byte(strings.Repeat("noise\n", 50000)+"the cause") })
+	out, refusal := Options{AllowExec: true}.Exec(t.Context(), ".", `sh -c "cat >&2"`, func() []byte { return []byte(strings.Repeat("noise\n", 50000) + "the cause") })
 	if refusal != nil {
 		t.Fatal(refusal)
 	}

@@ -1,0 +1,169 @@
+package kustomize
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
+	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// A fileSystem gives kustomize the repository's files, less those that would make it fetch or explode.
+type fileSystem struct {
+	filesys.FileSystem
+	*recording
+	// kustomizations holds those of the build by their absolute paths.
+	kustomizations map[string]*Kustomization
+}
+
+func (r *recording) fileSystem() filesys.FileSystem {
+	fs := &fileSystem{FileSystem: filesys.MakeFsOnDisk(), recording: r, kustomizations: map[string]*Kustomization{}}
+	// The root goes last, since a draft stands in for the file on disk.
+	for _, k := range slices.Backward(r.closure) {
+		fs.kustomizations[filepath.Join(r.graph.Repository.Real(k.Dir), filepath.Base(k.Path))] = k
+	}
+	return fs
+}
+
+func (fs *fileSystem) refuse(err error) ([]byte, error) {
+	fs.refusal = err
+	return nil, err
+}
+
+func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
+	if name == recordingPath {
+		return nil, handover{fs.recording}
+	}
+	if k := fs.kustomizations[name]; k != nil && fs.running == nil {
+		return fs.enter(k, filepath.Dir(name))
+	}
+	// kustomize tries each base as a file first, and each name of a kustomization file.
+	info, err := os.Stat(name)
+	if err != nil && fs.running != nil && fs.partly && fs.graph.Repository.Ignored(fs.graph.Repository.Name(name), false) {
+		return fs.readIgnored()
+	} else if err != nil {
+		return nil, err
+	} else if info.IsDir() {
+		return nil, fmt.Errorf("'%s' is not a file", name)
+	}
+
+	file := fs.graph.Repository.ReadFor(fs.folderFor(name), name)
+	if file.Info == nil {
+		return fs.refuse(failure(file.Findings[0]))
+	}
+	prepared := fs.graph.prepare(file)
+	if err := fs.admit(file, prepared); err != nil {
+		return fs.refuse(err)
+	}
+	if fs.running != nil {
+		fs.running.loaded = append(fs.running.loaded, file)
+		return fs.withoutSchemas(fs.textOf(fs.kustomizations[name], file), nil)
+	}
+	fs.noteFile(file)
+	return fs.withoutSchemas(file.Data, prepared.abridged)
+}
+
+// readIgnored stands in for a file that each user makes for themselves. A generator goes on without its content.
+func (fs *fileSystem) readIgnored() ([]byte, error) {
+	if field := fs.running.field; field == kustomization.ConfigMapGenerator || field == kustomization.SecretGenerator {
+		return []byte{}, nil
+	}
+	return nil, fs.running.leaveOut(errIgnored)
+}
+
+// folderFor returns the folder of the kustomization on whose behalf a file is read.
+func (fs *fileSystem) folderFor(name string) string {
+	if fs.running != nil {
+		return fs.running.layer.Dir
+	}
+	for dir := filepath.Dir(name); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if l := fs.layers[dir]; l != nil {
+			return l.Dir
+		}
+	}
+	return ""
+}
+
+// textOf returns what is built for a file, which is the kustomization k unless that is nil.
+func (fs *fileSystem) textOf(k *Kustomization, file *tree.File) []byte {
+	if text, edited := fs.edits[k]; edited {
+		return text
+	}
+	return file.Data
+}
+
+// admit returns the error of a file that kustomize must not be given.
+func (fs *fileSystem) admit(file *tree.File, p *prepared) error {
+	if p.fault != nil {
+		return failure(*p.fault)
+	}
+	// kustomize holds the aliases of all that it reads expanded.
+	fs.aliasGrowth += p.aliasGrowth
+	if p.aliasGrowth > 0 && fs.aliasGrowth > document.MaxAliasGrowth {
+		return failure(document.OverLimit.New("with this file, the aliases of one build expand past the limit of %d MiB", document.MaxAliasGrowth>>20).
+			At(finding.Position{File: file.Path, Line: 1, Column: 1}))
+	}
+	return nil
+}
+
+// enter starts a layer, and returns the text of its kustomization.
+func (fs *fileSystem) enter(k *Kustomization, dir string) ([]byte, error) {
+	if k.Resource == nil {
+		return fs.refuse(failure(k.inspect().faults[0]))
+	}
+	if err := fs.admit(k.File, fs.graph.prepare(k.File)); err != nil {
+		return fs.refuse(err)
+	}
+	text := fs.textOf(k, k.File)
+	decoded, err := fs.graph.decode(text)
+	if err != nil {
+		return fs.refuse(undecodable(k, err))
+	}
+	// These are the paths that kustomize reads outside of any step.
+	paths := slices.Concat(decoded.Resources, decoded.Components, decoded.Generators, decoded.Transformers, decoded.Validators,
+		decoded.Configurations, decoded.Crds, []string{decoded.OpenAPI["path"]})
+	if slices.ContainsFunc(paths, kustomization.Remote) {
+		return fs.refuse(errRemote)
+	}
+	for _, name := range decoded.Crds {
+		if fault, ok := fs.graph.checkDefinitions(k, name); !ok {
+			return fs.refuse(failure(fault))
+		}
+	}
+	fs.layers[dir], fs.previous = &layer{Kustomization: k, steps: map[string]int{}}, nil
+	return fs.withoutSchemas(text, nil)
+}
+
+// decode reads a kustomization with kustomize's own decoder, which alone says what two equal keys come to.
+func (g *Graph) decode(text []byte) (*types.Kustomization, error) {
+	once, _ := g.decoded.LoadOrStore(string(text), sync.OnceValues(func() (*types.Kustomization, error) {
+		var k types.Kustomization
+		err := k.Unmarshal(text)
+		k.FixKustomization()
+		return &k, err
+	}))
+	return once.(func() (*types.Kustomization, error))()
+}
+
+// withoutSchemas returns the abridged form of a text that holds schemas. If there is none, the
+// text may reach into a schema, and the build starts again with all of them.
+func (fs *fileSystem) withoutSchemas(text, abridged []byte) ([]byte, error) {
+	switch {
+	case fs.withSchemas:
+		return text, nil
+	case abridged != nil:
+		return abridged, nil
+	case bytes.Contains(text, []byte(schemaKey)):
+		return fs.refuse(errSchemaNamed)
+	}
+	return text, nil
+}

@@ -1,0 +1,139 @@
+package kustomize
+
+import (
+	"slices"
+
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+)
+
+// An Unbuildable is the error of a build that may be sound, but needs what is never done here.
+type Unbuildable struct {
+	Needs string
+	// sort is what a summary counts it as.
+	sort string
+}
+
+func (u Unbuildable) Error() string { return "it needs " + u.Needs }
+
+var (
+	errRemote  = Unbuildable{"something remote", "remote base"}
+	errHelm    = Unbuildable{"Helm", "Helm chart"}
+	errPlugin  = Unbuildable{"a plugin or function", "kustomize plugin"}
+	errIgnored = Unbuildable{"a file that git ignores", "git-ignored file"}
+	errLeftOut = Unbuildable{"what is left out", "unfinished build"}
+)
+
+// Gap returns the finding that something, known by a name, is left out for this reason.
+func (u Unbuildable) Gap(name string) finding.Finding {
+	return function.Unchecked(u.sort, name, "this needs %s, so it is left out of the check", u.Needs).
+		WithHint("to check all of it, pipe kustomize build into krmpipe check -")
+}
+
+// An Outsider is a list entry of a kustomization that is never built here.
+type Outsider struct {
+	Unbuildable
+	Field kustomization.Field
+	Entry *document.Node
+
+	plugins []plugin
+}
+
+// makesObjects tells an entry that adds objects from one that may change those that are there.
+func (o Outsider) makesObjects() bool {
+	return slices.Contains([]kustomization.Field{
+		kustomization.Resources, kustomization.Bases, kustomization.Generators, kustomization.HelmCharts, kustomization.HelmChartInflationGenerator,
+	}, o.Field)
+}
+
+// Outsiders returns the remote bases, Helm charts, plugins and functions that k itself names,
+// and the missing files that git ignores. What a patch or a generator reads is left to its step.
+func (g *Graph) Outsiders(k *Kustomization) []Outsider {
+	var found []Outsider
+	for _, link := range k.Links {
+		readByStep := link.Role == kustomization.Patch || link.Role == kustomization.Data || link.Field == kustomization.Replacements
+		if link.Leads == ToRemote && !readByStep {
+			found = append(found, Outsider{Unbuildable: errRemote, Field: link.Field, Entry: link.Node})
+		} else if g.isIgnored(link) && !readByStep {
+			found = append(found, Outsider{Unbuildable: errIgnored, Field: link.Field, Entry: link.Node})
+		}
+	}
+	for _, field := range []kustomization.Field{kustomization.HelmCharts, kustomization.HelmChartInflationGenerator} {
+		for _, entry := range k.View.Items(field) {
+			found = append(found, Outsider{Unbuildable: errHelm, Field: field, Entry: entry})
+		}
+	}
+	for _, field := range []kustomization.Field{kustomization.Generators, kustomization.Transformers, kustomization.Validators} {
+		for _, entry := range k.View.Items(field) {
+			o := Outsider{Unbuildable: errPlugin, Field: field, Entry: entry}
+			for _, config := range g.configurationsAt(k, entry) {
+				if config.APIVersion() != "builtin" {
+					o.plugins = append(o.plugins, plugin{config, k, field, entry})
+				} else if config.Kind() == "HelmChartInflationGenerator" {
+					o.Unbuildable = errHelm
+				}
+			}
+			if len(o.plugins) > 0 || o.Unbuildable == errHelm {
+				found = append(found, o)
+			}
+		}
+	}
+	return found
+}
+
+// isIgnored reports a missing file that git ignores: each user makes it, or a script does.
+func (g *Graph) isIgnored(link Link) bool {
+	return link.Leads == ToNothing && (g.Repository.Ignored(link.File, false) || g.Repository.Ignored(link.File, true))
+}
+
+// inlineObjects returns the objects of an entry that is YAML text. They have no path.
+func inlineObjects(entry *document.Node) []*document.Resource {
+	if text := document.Text(entry); kustomization.Inline(text) {
+		if file, err := document.Parse("", []byte(text)); err == nil {
+			return file.Resources()
+		}
+	}
+	return nil
+}
+
+// configurationsAt returns the objects of an entry: inline, in a file, or in the files of a folder's kustomization.
+func (g *Graph) configurationsAt(k *Kustomization, entry *document.Node) []*document.Resource {
+	configs := inlineObjects(entry)
+	for _, link := range k.Links {
+		if link.Node != entry {
+			continue
+		}
+		if link.Base == nil {
+			return g.Read(k, link).Resources
+		}
+		for _, base := range link.Base.Closure() {
+			for _, inner := range base.Links {
+				if inner.Role == kustomization.Resource {
+					configs = append(configs, g.Read(base, inner).Resources...)
+				}
+			}
+		}
+	}
+	return configs
+}
+
+// without returns the text of a kustomization with some entries left out.
+func without(text []byte, outsiders []Outsider) []byte {
+	file, err := document.Parse("", text)
+	if err != nil {
+		return text
+	}
+	view := kustomization.View{Root: file.Roots[0]}
+	for _, o := range outsiders {
+		list := view.Get(o.Field)
+		if i := slices.IndexFunc(document.Items(list), func(n *document.Node) bool { return document.Equal(n, o.Entry) }); i >= 0 {
+			file.Splice(list, i, i+1)
+		}
+	}
+	if data, changed, err := file.Bytes(); err == nil && changed {
+		return data
+	}
+	return text
+}

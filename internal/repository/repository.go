@@ -1,0 +1,281 @@
+// Package repository is the one way in which check and fix reach the disk. It reads each file
+// once, and reads nothing outside the git repositories of the paths that the user named or,
+// where there is none, outside the named folders.
+package repository
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// Outside is the rule of a file that lies beyond what may be read.
+var Outside = finding.Rule{ID: "file-outside", Severity: finding.Error, Summary: "A path leads out of the repository, so it is not read."}
+
+// A Repository holds the files around some paths. It is safe for concurrent use.
+//
+// It gives each file one name: the path from the working directory, with slashes, and with
+// the symlinks among its folders followed.
+type Repository struct {
+	// Named holds the names of the paths that the user gave.
+	Named []string
+	// Roots holds the folders that may be read, or the files where only those were named.
+	Roots []*Root
+
+	cwd string
+	// edits holds the content of files that is read in place of the disk's.
+	edits map[string][]byte
+	// real caches real paths, and files holds a reader for each name.
+	real, files *sync.Map
+}
+
+// A reader reads a file when it is first called.
+type reader = func() *tree.File
+
+// A Root is a git repository or, outside of one, a path that the user named.
+type Root struct {
+	Name string
+	// Git is nil if the root is no git repository.
+	Git *Git
+
+	real string
+}
+
+// Open finds the repositories of the paths, which must exist.
+func Open(paths []string) (*Repository, error) {
+	cwd, err := os.Getwd()
+	if err == nil {
+		cwd, err = filepath.EvalSymlinks(cwd)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find the working directory: %w", err)
+	}
+	r := &Repository{cwd: cwd, real: &sync.Map{}, files: &sync.Map{}}
+	for _, each := range paths {
+		if err := r.add(each); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func (r *Repository) add(named string) error {
+	info, err := os.Stat(named)
+	if _, linkErr := os.Readlink(named); err != nil && linkErr == nil {
+		return fmt.Errorf("read %s: %s", named, tree.Fault(named, err).Message)
+	} else if err != nil {
+		return fmt.Errorf("read %s: %w", named, errors.Unwrap(err))
+	}
+	name := r.Name(named)
+	// A link that a pull request adds must not make its target's folder readable.
+	git := findGit(filepath.Dir(r.absolute(name)))
+	if info.IsDir() {
+		name = r.relative(r.Real(named))
+		git = findGit(r.Real(named))
+	}
+	r.Named = append(r.Named, name)
+	root := &Root{Name: name, real: r.Real(named)}
+	if git != nil {
+		root = &Root{Name: r.relative(git.top), Git: git, real: git.top}
+	}
+	if !slices.ContainsFunc(r.Roots, func(other *Root) bool { return other.Name == root.Name }) {
+		r.Roots = append(r.Roots, root)
+	}
+	return nil
+}
+
+// With returns the repository as it would be if some of its files had other content.
+func (r *Repository) With(edits map[string][]byte) *Repository {
+	edited := *r
+	edited.edits, edited.files = map[string][]byte{}, &sync.Map{}
+	maps.Copy(edited.edits, r.edits)
+	maps.Copy(edited.edits, edits)
+	for name, read := range r.files.Range {
+		if _, changes := edits[name.(string)]; !changes {
+			edited.files.Store(name, read)
+		}
+	}
+	return &edited
+}
+
+func (r *Repository) absolute(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(r.cwd, name)
+}
+
+func (r *Repository) relative(absolute string) string {
+	if name, err := filepath.Rel(r.cwd, absolute); err == nil {
+		return filepath.ToSlash(name)
+	}
+	return filepath.ToSlash(absolute)
+}
+
+// Real returns the absolute path of a file, with symlinks followed as far as it exists.
+func (r *Repository) Real(name string) string {
+	if known, ok := r.real.Load(name); ok {
+		return known.(string)
+	}
+	resolved := r.absolute(name)
+	if parent := filepath.Dir(resolved); parent != resolved {
+		resolved = filepath.Join(r.Real(parent), filepath.Base(resolved))
+	}
+	if info, err := os.Lstat(resolved); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if target, err := filepath.EvalSymlinks(resolved); err == nil {
+			resolved = target
+		}
+	}
+	r.real.Store(name, resolved)
+	return resolved
+}
+
+// Name returns the one name of the file at a path. A symlink to a file keeps its own name,
+// since the paths in a linked kustomization start from where the link is.
+func (r *Repository) Name(file string) string {
+	file = r.absolute(file)
+	return r.relative(filepath.Join(r.Real(filepath.Dir(file)), filepath.Base(file)))
+}
+
+// DirName returns the one name of a folder.
+func (r *Repository) DirName(dir string) string { return r.relative(r.Real(dir)) }
+
+// Below returns the path of a file as seen from dir, and whether it is dir or lies in it. It follows no symlink.
+func (r *Repository) Below(dir, name string) (string, bool) {
+	dir, name = r.absolute(dir), r.absolute(name)
+	if name == dir {
+		return ".", true
+	}
+	inside, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
+	return filepath.ToSlash(inside), ok
+}
+
+// IsNamed reports whether a file is at or below a path that the user gave.
+func (r *Repository) IsNamed(name string) bool {
+	return slices.ContainsFunc(r.Named, func(named string) bool {
+		_, ok := r.Below(named, name)
+		return ok
+	})
+}
+
+// RootOf returns the innermost root that a file really lies in, or nil. Git's own folder, where
+// CI keeps its token, is part of none.
+func (r *Repository) RootOf(name string) *Root {
+	var found *Root
+	for _, root := range r.Roots {
+		inside, ok := r.Below(root.real, r.Real(name))
+		if ok && slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
+			return nil
+		}
+		if ok && (found == nil || len(root.real) > len(found.real)) {
+			found = root
+		}
+	}
+	return found
+}
+
+// InGit reports whether a file lies in a git repository, so that all its users can be found.
+func (r *Repository) InGit(name string) bool {
+	root := r.RootOf(name)
+	return root != nil && root.Git != nil
+}
+
+// Readable reports whether a file may be read on behalf of the kustomization in dir, which may
+// be "". Where no git repository sets the bounds, that reads its own folder, as kustomize does.
+func (r *Repository) Readable(dir, name string) bool {
+	if r.RootOf(name) != nil {
+		return true
+	}
+	if dir == "" || !r.MayEnter(dir) {
+		return false
+	}
+	inside, ok := r.Below(r.Real(dir), r.Real(name))
+	return ok && !slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git")
+}
+
+// MayEnter reports whether a folder may serve as a base. kustomize takes one from anywhere, and
+// so does a check outside of git.
+func (r *Repository) MayEnter(dir string) bool {
+	return r.RootOf(dir) != nil || slices.ContainsFunc(r.Roots, func(root *Root) bool { return root.Git == nil })
+}
+
+// Read returns a file, read and parsed once. What goes wrong is among its findings.
+func (r *Repository) Read(name string) *tree.File { return r.ReadFor("", name) }
+
+// ReadFor is [Repository.Read] on behalf of the kustomization in dir.
+func (r *Repository) ReadFor(dir, name string) *tree.File {
+	name = r.Name(name)
+	if !r.Readable(dir, name) {
+		return &tree.File{Path: name, Findings: []finding.Finding{r.refusal(name)}}
+	}
+	read, known := r.files.Load(name)
+	if !known {
+		read, _ = r.files.LoadOrStore(name, sync.OnceValue(func() *tree.File {
+			file := &tree.File{Path: name}
+			r.Fill(dir, file)
+			return file
+		}))
+	}
+	return read.(reader)()
+}
+
+// Fill is [Repository.ReadFor] into a file that is the caller's own to edit.
+func (r *Repository) Fill(dir string, file *tree.File) {
+	data, edited := r.edits[r.Name(file.Path)]
+	switch {
+	case !r.Readable(dir, file.Path):
+		file.Findings = []finding.Finding{r.refusal(file.Path)}
+	case edited:
+		file.Data = data
+		file.Info, _ = os.Stat(file.Path) // only files that were read are edited
+		file.Parse(data)
+	default:
+		file.Read()
+	}
+}
+
+// Mentions reports whether a file holds a word, without parsing it. It only spares the parsing of
+// files that cannot matter.
+func (r *Repository) Mentions(name, word string) bool {
+	if _, known := r.files.Load(name); known || r.edits[name] != nil {
+		return mentions(r.Read(name).Data, word)
+	}
+	if !r.Readable("", name) {
+		return false
+	}
+	data, _, _ := tree.ReadBytes(name)
+	return mentions(data, word)
+}
+
+func mentions(data []byte, word string) bool {
+	if !utf8.Valid(data) {
+		data, _ = document.UTF8(data)
+	}
+	return bytes.Contains(data, []byte(word))
+}
+
+func (r *Repository) refusal(name string) finding.Finding {
+	bounds, hint := r.Bounds()
+	return Outside.New("the file leads out of %s, so it is not read", bounds).WithHint("%s", hint).
+		At(finding.Position{File: name, Line: 1, Column: 1})
+}
+
+// Bounds names what may be read, for a message, and says what to do about a file beyond it.
+func (r *Repository) Bounds() (bounds, hint string) {
+	if slices.ContainsFunc(r.Roots, func(root *Root) bool { return root.Git == nil }) {
+		return "the folders that were named", "name a folder that holds it too, or run git init there"
+	}
+	return "the repository", "copy the file into the repository, or name its folder too"
+}

@@ -1,0 +1,80 @@
+package plain
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// This file knows the YAML that lies among manifests, and is none.
+
+// directive matches the syntax of Go's templates, Jinja, ERB, envsubst and ytt.
+var directive = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[^#\n]*(?:\{\{|\{%|<%|\$\{)|^\s*#@`) })
+
+// objectKey matches a key by which text that does not parse shows that it was meant as an object.
+var objectKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[{,]\s*)["']?(?:apiVersion|kind)["']?\s*:`) })
+
+// isTemplate reports whether some tool must fill the file in first. A directive inside a string
+// does not make it one, as Prometheus rules and scripts have those.
+func isTemplate(file *tree.File) bool {
+	if file.Doc == nil {
+		return directive().Match(file.Data) && looksLikeManifest(file)
+	}
+	for n := range document.Nodes(document.NewList(file.Doc.Roots...)) {
+		if strings.HasPrefix(n.HeadComment, "#@") || strings.HasPrefix(n.LineComment, "#@") {
+			return true
+		}
+		// YAML reads {{ name }} as a map whose key is a map.
+		if document.TypeOf(n) == document.Map && len(n.Content) > 0 && document.TypeOf(n.Content[0]) == document.Map {
+			return true
+		}
+	}
+	return false
+}
+
+// looksLikeManifest judges a file that does not parse. Text in another encoding cannot be judged, and so counts.
+func looksLikeManifest(file *tree.File) bool {
+	text, _ := document.UTF8(file.Data)
+	return objectKey().Match(text) || slices.Contains(text, 0)
+}
+
+// isFragment reports whether a file holds a part of an object: a patch that no kustomization lists.
+func isFragment(file *tree.File) bool {
+	if len(file.Resources) == 0 || strings.Contains(strings.ToLower(path.Join(path.Base(path.Dir(file.Path)), path.Base(file.Path))), "patch") {
+		return true
+	}
+	return slices.ContainsFunc(file.Resources, func(r *document.Resource) bool {
+		for n := range document.Nodes(r.Root) {
+			if document.Get(n, "$patch") != nil {
+				return true
+			}
+		}
+		// Every workload needs an image for each of its containers.
+		containers := document.Items(kinds.PodSpec(r), "containers")
+		return isWorkload(r) && (len(containers) == 0 || slices.ContainsFunc(containers, func(c *document.Node) bool { return document.Get(c, "image") == nil }))
+	})
+}
+
+func isWorkload(r *document.Resource) bool {
+	return kinds.PodSpec(r) != nil || r.Group() == "apps" || r.Group() == "batch"
+}
+
+// toolGroups are the API groups, and their parents, of files that tools read and no cluster serves.
+var toolGroups = strings.Fields(`builtin skaffold kind.x-k8s.io k3d.io eksctl.io kops.k8s.io kubeadm.k8s.io config.k8s.io
+	audit.k8s.io backstage.io chainsaw.kyverno.io cli.kyverno.io kuttl.dev kuttl.k14s.io kbld.k14s.io kapp.k14s.io vendir.k14s.io
+	k0sctl.k0sproject.io ctlptl.dev scorecard.operatorframework.io fn.kpt.dev viaduct.ai meta.pkg.crossplane.io`)
+
+// configuresTool reports whether a document has the form of an object, and is some tool's configuration.
+func configuresTool(r *document.Resource) bool {
+	group, _, _ := strings.Cut(r.APIVersion(), "/")
+	if slices.ContainsFunc(toolGroups, func(tool string) bool { return group == tool || strings.HasSuffix(group, "."+tool) }) {
+		return true
+	}
+	return document.Get(r.Root, "metadata") == nil && !kinds.Builtin(kinds.Of(r))
+}

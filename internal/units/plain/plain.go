@@ -1,0 +1,112 @@
+// Package plain finds the manifests that no package, kustomization or applier claims.
+package plain
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/krmpipe/krmpipe/internal/config"
+	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/internal/units"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+)
+
+// Finder makes a unit of each file, since the files of a folder are often alternatives. Those of
+// a folder that the user says is deployed are one unit.
+type Finder struct{}
+
+// Find implements [units.Finder].
+func (Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
+	var names []string
+	for _, name := range s.Files {
+		stated := s.Config.At(name)
+		if !s.Claimed(name) && path.Base(name) != config.Name && (s.IsNamed(name) || stated.Deployed || stated.Together != "") {
+			names = append(names, name)
+		}
+	}
+	tree.Each(names, func(name string) { s.Read(name) })
+
+	folders := newFolders(s, names)
+	var found []*units.Unit
+	deployed := map[string]*units.Unit{}
+	for _, name := range names {
+		dir, isDeployed := path.Dir(name), s.Config.At(name).Deployed
+		if !isDeployed && !isManifest(s, s.Read(name), folders.besideKustomization(dir)) {
+			continue
+		}
+		if u := deployed[dir]; u != nil && isDeployed {
+			u.Files = append(u.Files, name)
+			continue
+		}
+		u := &units.Unit{Sort: "plain file", Path: name, Files: []string{name}}
+		u.Load = func(context.Context) (*units.Set, error) { return load(s, u, folders), nil }
+		if isDeployed {
+			u.Sort, deployed[dir] = "plain folder", u
+		}
+		found = append(found, u)
+	}
+	return s.Join(found), nil
+}
+
+func load(s *units.Survey, u *units.Unit, folders folders) *units.Set {
+	dir := path.Dir(u.Path)
+	set := &units.Set{Target: s.Target(function.Unknown, u.Path), CRDs: folders.crds[dir]}
+	for _, name := range u.Files {
+		file := s.Read(name)
+		set.Objects, set.Findings = append(set.Objects, file.Resources...), append(set.Findings, file.Findings...)
+	}
+	if !set.Target.Deployed {
+		// Any other file may be applied with this one, and a kustomization may take it up again.
+		set.Target.Partial, set.Target.Unfinished = true, folders.besideKustomization(dir)
+		set.Objects = slices.DeleteFunc(set.Objects, configuresTool)
+	}
+	return set
+}
+
+// folders holds what is known of the folders of the files.
+type folders struct {
+	crds          map[string][]*document.Resource
+	kustomization map[string]bool
+}
+
+func newFolders(s *units.Survey, names []string) folders {
+	f := folders{crds: map[string][]*document.Resource{}, kustomization: map[string]bool{}}
+	for _, k := range s.Graph.All {
+		f.kustomization[k.Dir] = true
+	}
+	for _, name := range names {
+		for _, r := range s.Read(name).Resources {
+			if r.Kind() == "CustomResourceDefinition" {
+				f.crds[path.Dir(name)] = append(f.crds[path.Dir(name)], r)
+			}
+		}
+	}
+	return f
+}
+
+// besideKustomization reports whether dir is a kustomization's folder or one just below, where patches are kept.
+func (f folders) besideKustomization(dir string) bool {
+	return f.kustomization[dir] || f.kustomization[path.Join(dir, "..")]
+}
+
+// isManifest reports whether a file is meant to be applied as it stands. One that the user named always is.
+func isManifest(s *units.Survey, file *tree.File, besideKustomization bool) bool {
+	switch {
+	case len(file.Resources)+len(file.Findings) == 0:
+		return false
+	case slices.Contains(s.Named, file.Path), file.Info == nil:
+		return true
+	case isTemplate(file):
+		gap := function.Unchecked("template", file.Path, "the file is a template, so it is not checked").WithHint("pipe what it renders to into krmpipe check -")
+		s.Findings = append(s.Findings, gap.At(finding.Position{File: file.Path, Line: 1, Column: 1}))
+		return false
+	case file.Doc == nil:
+		return looksLikeManifest(file)
+	case besideKustomization && isFragment(file):
+		return false
+	}
+	return len(file.Findings) > 0 || slices.ContainsFunc(file.Resources, func(r *document.Resource) bool { return !configuresTool(r) })
+}

@@ -1,0 +1,123 @@
+package units
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/krmpipe/krmpipe/internal/config"
+	"github.com/krmpipe/krmpipe/internal/kustomize"
+	"github.com/krmpipe/krmpipe/internal/repository"
+	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+)
+
+// A Survey is what all finders share: the files of the repositories around the named paths.
+type Survey struct {
+	*repository.Repository
+	Config *config.Config
+	Graph  *kustomize.Graph
+	// Files holds the manifests that may start a unit: not those that are excluded, nor test fixtures.
+	Files []string
+	// Kustomizations holds those among the files.
+	Kustomizations []*kustomize.Kustomization
+	// Findings holds the faults of folders, and what is passed over. Those under a named path are reported.
+	Findings []finding.Finding
+	// Unrestricted is set once an applier is found that runs kustomize with its load restrictor off.
+	// What else the repository holds is then most likely written for it too.
+	Unrestricted bool
+
+	claimed map[string]bool
+	// byName holds the objects of all the files by kind and name.
+	byName func() map[[2]string][]*document.Resource
+}
+
+// NewSurvey lists a repository, and reads its kustomizations and the files under its named paths.
+func NewSurvey(r *repository.Repository, c *config.Config) *Survey {
+	listing := r.List()
+	s := &Survey{Repository: r, Config: c, Graph: kustomize.NewGraph(r), Findings: listing.Faults, claimed: map[string]bool{}}
+	s.byName = sync.OnceValue(s.indexObjects)
+	fixtures := fixtureFinder{Repository: r, config: c, folders: map[string]string{}}
+	var kustomizations []string
+	for _, name := range listing.Files {
+		if c.Excludes(name) {
+			continue
+		}
+		if folder := fixtures.folderOf(name); folder != "" {
+			s.Findings = append(s.Findings, fixtureGap(folder)...)
+			continue
+		}
+		s.Files = append(s.Files, name)
+		if document.IsKustomizationFile(name) {
+			kustomizations = append(kustomizations, name)
+		}
+	}
+	s.Findings = slices.DeleteFunc(s.Findings, func(f finding.Finding) bool { return f.Gap.What == "" && fixtures.folderOf(f.File) != "" })
+	for _, chart := range listing.Charts {
+		s.Findings = append(s.Findings, ChartGap(chart).At(finding.Position{File: chart, Line: 1, Column: 1}))
+	}
+	s.Kustomizations = s.Graph.Add(kustomizations)
+	return s
+}
+
+// Claim keeps later finders from some files.
+func (s *Survey) Claim(files []string) {
+	for _, name := range files {
+		s.claimed[name] = true
+	}
+}
+
+// Claimed reports whether an earlier finder has claimed a file.
+func (s *Survey) Claimed(name string) bool { return s.claimed[name] }
+
+// Wants reports whether a unit is made from anything that the user named.
+func (s *Survey) Wants(u *Unit) bool {
+	return u.Path == finding.Stdin || slices.ContainsFunc(u.Files, s.IsNamed)
+}
+
+// Mentioning returns the files that hold a word, parsed. It spares a check of a few paths from
+// parsing the rest of the repository.
+func (s *Survey) Mentioning(word string) []*tree.File {
+	files := make([]*tree.File, len(s.Files))
+	tree.Each(Indexes(len(files)), func(i int) {
+		if s.Mentions(s.Files[i], word) {
+			files[i] = s.Read(s.Files[i])
+		}
+	})
+	return slices.DeleteFunc(files, func(file *tree.File) bool { return file == nil })
+}
+
+// Indexes returns the numbers from 0 up to n, for [tree.Each].
+func Indexes(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// Target returns how an applier applies what is at a path, with the user's word on it.
+func (s *Survey) Target(applier function.Applier, path string) function.Target {
+	stated := s.Config.At(path)
+	return function.Target{Applier: applier, Namespace: stated.Namespace, Deployed: stated.Deployed}
+}
+
+// Beside finds objects in the repository's files, other than some.
+func (s *Survey) Beside(own []string) function.Neighbours {
+	return func(kind, name string) []*document.Resource {
+		found := slices.Clone(s.byName()[[2]string{kind, name}])
+		return slices.DeleteFunc(found, func(r *document.Resource) bool { return slices.Contains(own, r.Path) })
+	}
+}
+
+func (s *Survey) indexObjects() map[[2]string][]*document.Resource {
+	all := map[[2]string][]*document.Resource{}
+	for _, file := range s.Mentioning("kind") {
+		for _, r := range file.Resources {
+			key := [2]string{r.Kind(), r.Name()}
+			all[key] = append(all[key], r)
+		}
+	}
+	return all
+}
