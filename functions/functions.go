@@ -11,6 +11,8 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
+//go:generate go test . ../internal/explain -run TestGenerated|TestRulesPage -update
+
 // All returns every function, mutators first.
 func All() []*function.Function {
 	return []*function.Function{

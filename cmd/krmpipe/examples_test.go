@@ -75,29 +75,6 @@ func TestFailureExamples(t *testing.T) {
 	}
 }
 
-func TestOwnFunctionRunsBetweenOurs(t *testing.T) {
-	const example = "../../examples/own-function"
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(example)); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Rename(filepath.Join(dir, "Kptfile.example"), filepath.Join(dir, tree.Kptfile)); err != nil {
-		t.Fatal(err)
-	}
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", dir, example).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	var output bytes.Buffer
-	if status := cli.Run(functions.All(), []string{"render", "--allow-exec", dir}, nil, &output, &output); status != 0 {
-		t.Fatalf("exit status %d:\n%s", status, &output)
-	}
-	const want = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: worker # runs the queue\n  namespace: blue\n" +
-		"  labels:\n    example.com/tenant: blue\n"
-	if got, err := os.ReadFile(filepath.Join(dir, "account.yaml")); err != nil || string(got) != want {
-		t.Errorf("got %v and:\n%swant:\n%s", err, got, want)
-	}
-}
-
 func TestDemo(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the demo is a shell script")

@@ -74,6 +74,9 @@ func run(pass *function.Pass) {
 	for _, e := range embedded {
 		e.store(pass)
 	}
+	if followers == 0 {
+		failIfPinned(pass)
+	}
 	pass.Summary = fmt.Sprintf("%s set from %s", finding.Count(followers, "field"), finding.Count(len(config.given), "setter"))
 }
 

@@ -3,9 +3,7 @@ package setnamespace
 import (
 	"cmp"
 	"slices"
-
-	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -68,22 +66,17 @@ func (c *config) matches(r *document.Resource, current string) bool {
 	return c.matcher == "" || c.matcher == cmp.Or(current, "default") || c.matcher == origin(r)
 }
 
+// upstreamIdentifier is the annotation in which kpt keeps GROUP|KIND|NAMESPACE|NAME of an object as it was fetched.
+const upstreamIdentifier = "internal.kpt.dev/upstream-identifier"
+
 // origin returns the namespace that r had in the upstream package, or "".
 func origin(r *document.Resource) string {
-	identifier := document.Text(r.Annotation(sdk.UpstreamIdentifier))
-	if identifier == "" {
-		return ""
-	}
-	// The SDK's getters panic on aliases, so it is shown the annotation alone.
-	root, metadata := document.NewMap(), document.NewMap()
-	document.Add(metadata, "annotations", document.NewStrings(sdk.UpstreamIdentifier, identifier))
-	document.Add(root, "metadata", metadata)
-	id, err := sdk.MoveToKubeObject(yaml.NewRNode(root)).GetOriginID()
+	parts := strings.Split(strings.TrimSpace(document.Text(r.Annotation(upstreamIdentifier))), "|")
 	switch {
-	case err != nil:
+	case len(parts) != 4:
 		return ""
 	case kinds.Of(r) == index.Namespace:
-		return id.Name
+		return parts[3]
 	}
-	return id.Namespace
+	return parts[2]
 }

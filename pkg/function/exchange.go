@@ -52,7 +52,7 @@ func Placed(r *document.Resource, file string) *document.Resource {
 
 // pathOf returns the folder of the package of r, and its path from there, which is "" if unknown.
 func (x *Exchange) pathOf(r *document.Resource) (dir, inside string) {
-	if r.Path == stdinName {
+	if r.Path == stdinName || x.in.FromKustomize {
 		return x.in.dir(), ""
 	}
 	return x.packages.split(r.Path)

@@ -66,3 +66,15 @@ func ExampleIn(section string) Example {
 	}
 	return e
 }
+
+// FirstSentence returns the sentence that follows a README's title.
+func FirstSentence(readme string) string {
+	_, body, _ := strings.Cut(readme, "\n")
+	words := strings.Fields(body)
+	for i, word := range words {
+		if strings.HasSuffix(word, ".") {
+			return strings.Join(words[:i+1], " ")
+		}
+	}
+	return strings.Join(words, " ")
+}

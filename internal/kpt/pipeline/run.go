@@ -46,8 +46,8 @@ func (r *renderer) input(step *Step, config *document.Resource, unfinished bool)
 	}
 	if step.Builtin != nil && step.Builtin.Validator {
 		in.Target = r.Target
-		in.Target.Unfinished = in.Target.Unfinished || unfinished
 	}
+	in.Target.Unfinished = in.Target.Unfinished || unfinished
 	in.Target.Partial = in.Target.Partial || step.pkg.Nested || len(in.Resources) < len(all)
 	return in
 }

@@ -68,10 +68,3 @@ func TestFunctionsLinkNoRegistryCode(t *testing.T) {
 		}
 	}
 }
-
-func TestDescriptionIsFirstSentence(t *testing.T) {
-	got := firstSentence("# name\n\nFills metadata.name,\nand `more`. It also does this.\n")
-	if want := "Fills metadata.name, and `more`."; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}

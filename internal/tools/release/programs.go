@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/krmpipe/krmpipe/functions"
+	"github.com/krmpipe/krmpipe/internal/explain/manual"
 	"github.com/krmpipe/krmpipe/internal/tools/image"
 )
 
@@ -33,21 +34,9 @@ type program struct {
 func programs() []program {
 	var all []program
 	for _, f := range functions.All() {
-		all = append(all, program{f.Name, firstSentence(f.Doc), maxFunctionSize})
+		all = append(all, program{f.Name, manual.FirstSentence(f.Doc), maxFunctionSize})
 	}
 	return append(all, program{name: "krmpipe", description: "Renders, checks and repairs kpt packages and kustomizations."})
-}
-
-// firstSentence returns the sentence that follows a README's title.
-func firstSentence(readme string) string {
-	_, body, _ := strings.Cut(readme, "\n")
-	words := strings.Fields(body)
-	for i, word := range words {
-		if strings.HasSuffix(word, ".") {
-			return strings.Join(words[:i+1], " ")
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // A platform is a GOOS and a GOARCH.
