@@ -30,23 +30,13 @@ func (s *scan) visitAnnotation(n *document.Node, schema *kinds.Schema, first int
 	}
 	for path, pattern := range document.Fields(markers) {
 		segments, _ := document.ParsePath(path.Value)
-		value, inner := s.resource.Root, schema
-		for i, segment := range segments {
-			switch value = segment.In(value); {
-			case segment.InList:
-				inner = inner.Elem()
-			case i == 0 && segment.Key == "metadata":
-				inner = kinds.Metadata()
-			default:
-				inner = inner.Field(segment.Key)
-			}
-		}
+		value := segments.First(s.resource.Root)
 		if value == nil || segments == nil {
 			s.pass.Report(s.resource, n, ruleMarker.New("%s has no field %s, so the marker for it sets nothing", s.resource, path.Value).
 				WithHint("add the field with any value, or write its path as in spec.containers[name=app].image"))
 			continue
 		}
-		if s.add(&field{file: s.file, node: value, place: value, schema: inner}, document.Text(pattern)) {
+		if s.add(&field{file: s.file, node: value, place: value, schema: schemaAt(schema, segments)}, document.Text(pattern)) {
 			// kustomize would see only this marker, and both tools must give one result.
 			last := len(s.fields) - 1
 			others := slices.DeleteFunc(s.fields[first:last], func(f *field) bool { return contains(value, f.place) })
@@ -55,6 +45,23 @@ func (s *scan) visitAnnotation(n *document.Node, schema *kinds.Schema, first int
 	}
 }
 
+// schemaAt returns the schema of the field at a path from the top of an object.
+func schemaAt(schema *kinds.Schema, path document.Path) *kinds.Schema {
+	for i, segment := range path {
+		switch {
+		case segment.InList:
+			schema = schema.Elem()
+		case i == 0 && segment.Key == "metadata":
+			schema = kinds.Metadata()
+		default:
+			schema = schema.Field(segment.Key)
+		}
+	}
+	return schema
+}
+
 func contains(outer, n *document.Node) bool {
-	return outer == n || slices.ContainsFunc(outer.Content, func(child *document.Node) bool { return contains(child, n) })
+	found := false
+	document.Walk(outer, func(inner *document.Node) { found = found || inner == n })
+	return found
 }

@@ -2,10 +2,8 @@ package applysetters
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -21,16 +19,12 @@ type embedded struct {
 	text func() (string, error)
 }
 
-// assignment matches the code of a line such as `host = "db"` or `export PORT=80`.
-var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([^#=:]+[=:][ \t]*)(?:"([^"]*)"|'([^']*)'|([^"'#]*?))[;,]?[ \t]+$`)
-})
-
 func (s *scan) visitEmbedded(value *document.Node) {
 	e := &embedded{resource: s.resource, file: s.file, node: value}
 	inner := &scan{finder: s.finder, resource: s.resource, outer: cmp.Or(s.outer, value), claimed: map[int]bool{}}
 	file, err := document.Parse("", []byte(value.Value))
-	if err == nil && slices.ContainsFunc(file.Roots, isCollection) && !slices.ContainsFunc(file.Roots, isAssignment) {
+	isScript := strings.HasPrefix(value.Value, "#!")
+	if err == nil && !isScript && slices.ContainsFunc(file.Roots, isCollection) && !slices.ContainsFunc(file.Roots, isMisread) {
 		inner.file, inner.lines = file, marker.Lines(file)
 		for _, root := range file.Roots {
 			inner.visit(nil, root, nil)
@@ -47,48 +41,15 @@ func (s *scan) visitEmbedded(value *document.Node) {
 	s.embedded = append(s.embedded, e)
 }
 
-// isAssignment reports whether a map is only a misreading of lines such as `TITLE="note: a"`.
-func isAssignment(root *document.Node) bool {
-	for key := range document.Fields(root) {
-		if key.Style == 0 && strings.Contains(key.Value, "=") {
+// isMisread reports whether a map is only a misreading of lines such as `TITLE="note: a"` or `echo step: a && b`.
+func isMisread(root *document.Node) bool {
+	for key, value := range document.Fields(root) {
+		isCommand := strings.Contains(key.Value, " ") && value.Style == 0 && strings.ContainsAny(value.Value, shellSyntax)
+		if key.Style == 0 && (strings.Contains(key.Value, "=") || isCommand) {
 			return true
 		}
 	}
 	return false
-}
-
-// visitAssignments collects the marked `key=value` lines of text that is not YAML.
-func (s *scan) visitAssignments(text string) func() (string, error) {
-	var pieces []*document.Node
-	for line := range strings.Lines(text) {
-		code, pattern, found := marker.Cut(line)
-		at := assignment().FindStringSubmatchIndex(code)
-		if !found || at == nil {
-			if found && strings.HasSuffix(code, " ") && !strings.Contains(code, "#") && strings.Contains(text, "\n") {
-				s.pass.Report(s.resource, s.outer, ruleMarker.New("a marker in the text of %s follows no `key: value` or `key=value`, so it sets nothing", s.resource).
-					WithHint("put the marker after the block's `|`, and give the whole text as the value"))
-			}
-			pieces = append(pieces, document.NewString(line))
-			continue
-		}
-		from, to := max(at[4], at[6], at[8]), max(at[5], at[7], at[9])
-		// The format is unknown, so nothing can be escaped: refuse what might need it.
-		unsafe := "\n\r\"'\\`$"
-		if at[8] >= 0 {
-			unsafe += " \t#;&|<>()"
-		}
-		vet := func(n *document.Node) bool { return !isCollection(n) && !strings.ContainsAny(n.Value, unsafe) }
-		value := document.NewString(line[from:to])
-		s.add(&field{file: &document.File{}, node: value, place: s.outer, vet: vet}, pattern)
-		pieces = append(pieces, document.NewString(line[:from]), value, document.NewString(line[to:]))
-	}
-	return func() (string, error) {
-		var out strings.Builder
-		for _, piece := range pieces {
-			out.WriteString(piece.Value)
-		}
-		return out.String(), nil
-	}
 }
 
 // store writes the edited text back into its string.

@@ -24,11 +24,14 @@ type field struct {
 	schema  *kinds.Schema
 	// present is the scalar's text before this run.
 	present string
-	// vet, if set, says whether a value can be written here at all.
-	vet func(*document.Node) bool
+	// line is set if the value is part of a line of text that is not YAML.
+	line *assignment
 }
 
 func (f *field) String() string { return f.resource.FieldPath(f.place) + " of " + f.resource.String() }
+
+// unclear reports whether more than the value may stand in the field, so that it can be neither read nor set.
+func (f *field) unclear() bool { return f.line != nil && f.line.unclear }
 
 // A finder walks the resources that hold markers.
 type finder struct {
@@ -63,7 +66,8 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 			linesOf[r.File], claimedIn[r.File] = lines, map[int]bool{}
 		}
 		annotated := r.Annotation(annotation)
-		if lines = around(lines, r.File, r.Root); len(lines) == 0 && annotated == nil {
+		lines = around(lines, r.File, r.Root)
+		if len(lines) == 0 && annotated == nil {
 			continue
 		}
 		s := &scan{finder: find, resource: r, file: r.File, lines: lines, claimed: claimedIn[r.File]}
@@ -76,7 +80,8 @@ func findFields(pass *function.Pass) ([]*field, []*embedded) {
 			}
 			s.visit(key, r.Root.Content[i+1], inner)
 		}
-		if s.reportStrays(); annotated != nil {
+		s.reportStrays()
+		if annotated != nil {
 			s.visitAnnotation(annotated, schema, first)
 		}
 	}
@@ -170,9 +175,11 @@ func (s *scan) add(f *field, text string) bool {
 	if last := len(text) - 1; last > 0 && text[0] == text[last] && strings.IndexByte(`"'`, text[0]) >= 0 && !strings.HasPrefix(f.present, text[:1]) {
 		text = text[1:last]
 	}
-	if f.pattern = s.patterns[text]; f.pattern == nil {
+	f.pattern = s.patterns[text]
+	if f.pattern == nil {
 		var err error
-		if f.pattern, err = parsePattern(text); err != nil {
+		f.pattern, err = parsePattern(text)
+		if err != nil {
 			s.pass.Report(s.resource, f.place, ruleMarker.New("the marker on %s %v, so the field is not set", f, err).
 				WithHint("write each setter as ${name}"))
 			return false

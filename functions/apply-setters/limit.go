@@ -37,9 +37,7 @@ func withinLimits(pass *function.Pass, c *config, fields []*field) bool {
 }
 
 func entries(n *document.Node) int {
-	count := 1
-	for _, child := range n.Content {
-		count += entries(child)
-	}
+	count := 0
+	document.Walk(n, func(*document.Node) { count++ })
 	return count
 }

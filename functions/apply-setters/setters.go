@@ -67,7 +67,8 @@ func run(pass *function.Pass) {
 		if !document.Equal(f.node, value) {
 			f.file.Set(f.node, value)
 		}
-		if followers++; config.listFields {
+		followers++
+		if config.listFields {
 			pass.Report(f.resource, f.place, ruleField.New("%s follows %s", f, finding.Quoted(f.pattern.names, "and")))
 		}
 	}
@@ -83,6 +84,12 @@ func run(pass *function.Pass) {
 // valueFrom returns what the field must hold, or else why that cannot be told.
 func (f *field) valueFrom(given map[string]*document.Node, known *evidence) (*document.Node, finding.Finding) {
 	names := f.pattern.names
+	if f.unclear() {
+		fault := ruleMarker.New("the marker for %s in %s follows more than a key and its value, and setting it would delete the rest", finding.Quoted(names, "and"), f).
+			WithHint("give the value a `key=value` line of its own, and put it in quotes if it has blanks")
+		fault.Severity = finding.Error
+		return nil, fault
+	}
 	if f.pattern.whole() {
 		return f.typed(given[names[0]], names)
 	}
@@ -92,7 +99,10 @@ func (f *field) valueFrom(given map[string]*document.Node, known *evidence) (*do
 		value, ok := given[name]
 		if !ok {
 			missing = append(missing, name)
-		} else if values[i] = value.Value; isCollection(value) {
+			continue
+		}
+		values[i] = value.Value
+		if isCollection(value) {
 			return nil, ruleType.New("setter %q is %s, so it cannot be part of the text in %s", name, document.TypeOf(value), f).
 				WithHint("mark the field with ${%s} alone", name)
 		}

@@ -12,13 +12,13 @@ import (
 
 // typed returns value in the type of the field, or else a finding that names the setters.
 func (f *field) typed(value *document.Node, setters []string) (*document.Node, finding.Finding) {
-	if f.vet != nil && !f.vet(value) {
+	if f.line != nil && !f.line.admits(value) {
 		return nil, ruleType.New("the value of %s cannot stand in a line of %s without changing its meaning", finding.Quoted(setters, "and"), f).
 			WithHint("put the marker after the block's `|`, and give the whole text as the value")
 	}
 	out, want := convert(value, f.schema, document.Resolve(f.node), true)
 	if out != nil {
-		return out, finding.Finding{}
+		return f.withPlainNumbers(out, setters)
 	}
 	if outer := wanted(value, f.schema, document.Resolve(f.node), true); outer == document.TypeOf(asCollection(value)) && isCollection(asCollection(value)) {
 		return nil, ruleType.New("an entry of %s needs %s, and setter %s gives it another type", f, want, finding.Quoted(setters, "with")).
@@ -59,7 +59,7 @@ func convert(value *document.Node, schema *kinds.Schema, present *document.Node,
 	plain := document.NewPlain(strings.TrimSpace(value.Value))
 	switch kind := document.TypeOf(plain); {
 	case want == document.Null:
-		return value, want
+		return document.Copy(value), want
 	case want == document.String:
 		return document.NewString(value.Value), want
 	case want == document.Boolean && kind == want:

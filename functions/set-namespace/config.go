@@ -38,8 +38,11 @@ func readConfig(pass *function.Pass) *config {
 	case c.namespace == "" && !pass.Failed():
 		s.Report(cmp.Or(s.Get(key), s.Node), function.ConfigInvalid.New("the configuration gives no namespace").WithHint("set the key %q", key))
 	case c.namespace != "" && !kinds.ValidNamespace(c.namespace):
-		s.Report(s.Get(key), function.ConfigInvalid.New("%q is not a valid namespace", c.namespace).
-			WithHint("%s", kinds.NamespaceHint(c.namespace)).Propose(kinds.SuggestNamespace(c.namespace)))
+		f := function.ConfigInvalid.New("%q is not a valid namespace", c.namespace).WithHint("%s", kinds.NamespaceHint(c.namespace))
+		if valid := kinds.SuggestNamespace(c.namespace); valid != "" {
+			f = f.WithGuess(pass.Config.SetEdit(s.Get(key), valid))
+		}
+		s.Report(s.Get(key), f)
 	}
 	return c
 }

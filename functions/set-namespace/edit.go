@@ -11,77 +11,36 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/index"
 )
 
+// An editor works on a draft, so that what shares an anchor with a namespace keeps its value.
 type editor struct {
-	pass *function.Pass
+	pass  *function.Pass
+	draft *document.Draft
 	// markerLines holds, in order, the lines of each file that have a setter's marker.
 	markerLines map[*document.File][]int
 }
 
-// A rewrite is the text that a string with references must have.
-type rewrite struct {
-	resource *document.Resource
-	node     *document.Node
-	text     string
-	// heir is the map that has node through a merge key, or nil.
-	heir *document.Node
-}
-
-func (e *editor) apply(objects []object, moves *moves) {
-	var direct, aliases []rewrite
-	for _, o := range objects {
-		for _, w := range rewrites(o.Resource, moves) {
-			if w.heir == nil && document.Resolve(w.node) == w.node {
-				direct = append(direct, w)
-			} else {
-				aliases = append(aliases, w)
-			}
-		}
-	}
-	// An alias or a merged key changes with its anchor. Going last, it is spelt out only where that leaves it wrong.
-	for _, batch := range [][]rewrite{direct, aliases} {
-		for _, w := range batch {
-			if w.heir == nil {
-				e.set(w.resource, w.node, w.text)
-			} else if !holds(document.Get(w.heir, "namespace"), w.text) {
-				w.resource.File.Put(w.heir, "namespace", document.NewString(w.text))
-			}
-		}
-		for _, o := range objects {
-			e.move(o)
-		}
-	}
-}
-
-// rewrites returns the text of each string that holds references, changed or not.
-func rewrites(r *document.Resource, moves *moves) []rewrite {
-	references := slices.DeleteFunc(index.Find(r), func(ref index.Reference) bool { return ref.Node == nil })
+// followReferences rewrites each string of r that names something which moves.
+func (e *editor) followReferences(r *document.Resource, moves *moves) {
+	references := slices.DeleteFunc(index.Find(e.draft.Of(r)), func(ref index.Reference) bool {
+		return ref.Node == nil || !moves.follows(ref.Target)
+	})
 	slices.SortStableFunc(references, func(a, b index.Reference) int { return cmp.Compare(a.Start, b.Start) })
-	var all []rewrite
-	var nodes []*document.Node
 	inNode := map[*document.Node][]index.Reference{}
 	for _, ref := range references {
-		if heir := document.Resolve(ref.Holder); heir != nil && !slices.Contains(heir.Content, ref.Node) {
-			all = append(all, rewrite{r, ref.Node, moves.rewritten(document.Text(ref.Node), ref), heir})
-			continue
-		}
-		if inNode[ref.Node] == nil {
-			nodes = append(nodes, ref.Node)
-		}
 		inNode[ref.Node] = append(inNode[ref.Node], ref)
 	}
-	for _, n := range nodes {
-		all = append(all, rewrite{r, n, moves.rewritten(document.Text(n), inNode[n]...), nil})
+	for n, inside := range inNode {
+		e.set(r, n, rewritten(document.Text(n), inside, moves.to))
 	}
-	return all
 }
 
-// rewritten returns text with the namespace of each reference that follows replaced. They are in order.
-func (m *moves) rewritten(text string, references ...index.Reference) string {
+// rewritten returns text with another namespace in each of its references, which are in order.
+func rewritten(text string, references []index.Reference, namespace string) string {
 	var out strings.Builder
 	done := 0
 	for _, ref := range references {
-		if ref.Start >= done && m.follows(ref.Target) {
-			out.WriteString(text[done:ref.Start] + m.to)
+		if ref.Start >= done {
+			out.WriteString(text[done:ref.Start] + namespace)
 			done = ref.End
 		}
 	}
@@ -105,35 +64,40 @@ func holds(n *document.Node, text string) bool {
 
 // put sets the string under keys, and adds it if need be.
 func (e *editor) put(r *document.Resource, text string, keys ...string) {
-	if holds(document.Get(r.Root, keys...), text) {
+	draft := e.draft.Of(r)
+	if n := document.Get(draft.Root, keys...); n != nil {
+		e.set(r, n, text)
 		return
 	}
 	last := len(keys) - 1
-	parent := r.File.EnsureMap(r.Root, keys[:last]...)
-	if parent == nil {
-		return // reported as metadata of the wrong shape
-	}
-	if n := r.File.Own(parent, keys[last]); n != nil {
-		e.set(r, n, text)
-	} else {
-		r.File.PutAfter(parent, "name", keys[last], document.NewString(text))
+	// Where there is no map, the metadata is reported as being of the wrong shape.
+	if parent := draft.File.EnsureMap(draft.Root, keys[:last]...); parent != nil {
+		draft.File.PutAfter(parent, "name", keys[last], document.NewString(text))
 	}
 }
 
+// set gives text to a node in the draft of r.
 func (e *editor) set(r *document.Resource, n *document.Node, text string) {
 	if holds(n, text) {
 		return
 	}
+	e.checkSetter(r, n)
+	e.draft.Of(r).File.Set(n, document.NewString(text))
+}
+
+func (e *editor) checkSetter(r *document.Resource, drafted *document.Node) {
 	lines, known := e.markerLines[r.File]
 	if !known {
 		lines = marker.Lines(r.File)
 		e.markerLines[r.File] = lines
 	}
-	if next, _ := slices.BinarySearch(lines, r.Root.Line); next < len(lines) && n.Line > 0 && setterOwns(r, n) {
+	if len(lines) == 0 || lines[len(lines)-1] < r.Root.Line {
+		return
+	}
+	if n := e.draft.Written(r, drafted); n.Line > 0 && setterOwns(r, n) {
 		e.pass.Report(r, n, ruleSetter.New("%s of %s is overwritten, though a setter owns it", r.FieldPath(n), r).
 			WithHint("remove the marker, or give the setter the same namespace"))
 	}
-	r.File.Set(n, document.NewString(text))
 }
 
 // setterOwns reports whether a parsed field, or a list or map around it, has a marker.

@@ -12,12 +12,19 @@ type fieldSpec struct {
 	group, version, kind string
 	path                 []string
 	create               bool
+	// existing counts the keys up to the last that is marked as a list. None of them can be created.
+	existing int
 }
 
 func readFieldSpec(s function.Settings) fieldSpec {
 	spec := fieldSpec{group: s.Text("group"), version: s.Text("version"), kind: s.Text("kind"), create: s.Bool("create")}
 	for key := range strings.SplitSeq(strings.ReplaceAll(strings.Trim(s.Text("path"), "/"), `\/`, "\x00"), "/") {
-		if spec.path = append(spec.path, strings.ReplaceAll(key, "\x00", "/")); key == "" {
+		key, isList := strings.CutSuffix(strings.ReplaceAll(key, "\x00", "/"), "[]")
+		spec.path = append(spec.path, key)
+		if isList {
+			spec.existing = len(spec.path)
+		}
+		if key == "" {
 			s.Report(s.Node, function.ConfigInvalid.New("the field needs a path, such as spec/selector/namespace"))
 		}
 	}
@@ -30,29 +37,28 @@ func (spec fieldSpec) apply(e *editor, r *document.Resource, c *config) {
 	if !fits(spec.group, r.Group()) || !fits(spec.version, version) || !fits(spec.kind, r.Kind()) {
 		return
 	}
-	// With a matcher, a field is created only in an object that is in the new namespace.
-	create := spec.create && (c.matcher == "" || r.Namespace() == c.namespace)
-	var follow func(n *document.Node, path []string)
-	follow = func(n *document.Node, path []string) {
-		switch kind := document.TypeOf(n); {
-		case kind == document.List:
-			for _, item := range r.File.Own(n).Content {
-				follow(item, path)
-			}
-		case len(path) == 0 && kind != document.Map && (c.matcher == "" || document.Text(n) == c.matcher):
+	draft := e.draft.Of(r)
+	for n := range document.Through(spec.path...).Follow(draft.Root) {
+		kind := document.TypeOf(n)
+		if kind != document.Map && kind != document.Null && (c.matcher == "" || document.Text(n) == c.matcher) {
 			e.set(r, n, c.namespace)
-		case len(path) > 0 && kind == document.Map:
-			key := strings.TrimSuffix(path[0], "[]")
-			if value := document.Get(n, key); document.TypeOf(value) != document.Null {
-				if !holds(value, c.namespace) {
-					follow(r.File.Own(n, key), path[1:])
-				}
-			} else if create && !strings.Contains(strings.Join(path, "/"), "[]") {
-				r.File.Put(r.File.Own(n), key, nested(path[1:], c.namespace))
+		}
+	}
+	// With a matcher, a field is created only in an object that is in the new namespace.
+	if spec.create && (c.matcher == "" || draft.Namespace() == c.namespace) {
+		spec.createIn(draft, c.namespace)
+	}
+}
+
+func (spec fieldSpec) createIn(r *document.Resource, namespace string) {
+	for depth := spec.existing; depth < len(spec.path); depth++ {
+		key := spec.path[depth]
+		for m := range document.Through(spec.path[:depth]...).Follow(r.Root) {
+			if document.TypeOf(m) == document.Map && document.TypeOf(document.Get(m, key)) == document.Null {
+				r.File.Put(m, key, nested(spec.path[depth+1:], namespace))
 			}
 		}
 	}
-	follow(r.Root, spec.path)
 }
 
 // nested returns text under a map for each key.

@@ -1,6 +1,7 @@
 package setnamespace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -10,9 +11,8 @@ import (
 
 // moves knows what moves, by its old identity.
 type moves struct {
-	to      string
-	objects []object
-	// moved and stayed are filled when the first reference is met.
+	to            string
+	objects       []object
 	moved, stayed *index.Set
 	// renamed holds the Namespace objects that move, and vacated also the namespaces whose
 	// workloads do, or all that the input puts anywhere.
@@ -23,7 +23,8 @@ type moves struct {
 
 func newMoves(objects []object, to string) *moves { return &moves{to: to, objects: objects} }
 
-func (m *moves) index() {
+// survey fills in the rest of m. It is put off until a reference or a patch is met.
+func (m *moves) survey() {
 	m.moved, m.stayed, m.renamed, m.vacated = &index.Set{}, &index.Set{}, map[string]bool{}, map[string]bool{}
 	// sources tells, for each namespace that objects leave, whether a workload is among them.
 	sources, livesElsewhere := map[string]bool{}, false
@@ -66,7 +67,7 @@ func isWorkload(o object) bool {
 // placePatch works out where a patch goes. It finds its object by identity, so it moves only if that does.
 func (m *moves) placePatch(r *document.Resource) object {
 	if m.moved == nil {
-		m.index()
+		m.survey()
 	}
 	id := index.IDOf(r)
 	o := object{r, id, id}
@@ -85,7 +86,7 @@ func (m *moves) placePatch(r *document.Resource) object {
 // follows reports whether the target of a reference moves.
 func (m *moves) follows(target index.ID) bool {
 	if m.moved == nil {
-		m.index()
+		m.survey()
 	}
 	unplaced := target
 	unplaced.Namespace = ""
@@ -100,6 +101,9 @@ func (m *moves) follows(target index.ID) bool {
 		return m.renamed[target.Namespace] || m.moved.Has(target)
 	case m.moved.Has(target):
 		return true
+	case m.renamed[target.Namespace] && !slices.Contains(kinds.SystemNamespaces(), target.Namespace):
+		// The old namespace is gone, and whatever was expected in it with it.
+		return !m.stayed.Has(target)
 	}
 	// An object that had no namespace was bound for the default one, or for its package's.
 	bound := target.Namespace == "default" || target.Namespace == m.home || m.vacated[target.Namespace]

@@ -45,11 +45,14 @@ func run(pass *function.Pass) {
 		return
 	}
 	catalog := pass.Kinds(config.scopes)
-	objects := make([]object, 0, len(pass.Objects()))
+	// kpt live finds what it has applied through the inventory. Moved, that would start from nothing.
+	movable := slices.DeleteFunc(slices.Clone(pass.Objects()), kinds.IsInventory)
+	objects := make([]object, 0, len(movable))
 	inPlace := 0
-	for _, r := range pass.Objects() {
+	for _, r := range movable {
 		o := config.place(r, catalog)
-		if objects = append(objects, o); o.to.Namespace == config.namespace {
+		objects = append(objects, o)
+		if o.to.Namespace == config.namespace {
 			inPlace++
 		}
 		if o.from != o.to && o.from.Namespace == "" && catalog.Scope(o.from.GroupKind) == kinds.Unknown {
@@ -57,7 +60,8 @@ func run(pass *function.Pass) {
 				WithHint("%s", function.ScopeHint(r)))
 		}
 	}
-	if reportCollisions(pass, objects); pass.Failed() {
+	reportCollisions(pass, objects)
+	if pass.Failed() {
 		return
 	}
 	moves := newMoves(objects, config.namespace)
@@ -68,9 +72,12 @@ func run(pass *function.Pass) {
 			objects = append(objects, object{Resource: r})
 		}
 	}
-	e := &editor{pass: pass, markerLines: map[*document.File][]int{}}
-	e.apply(objects, moves)
-	for _, r := range pass.Objects() {
+	e := &editor{pass: pass, draft: document.NewDraft(pass.Resources), markerLines: map[*document.File][]int{}}
+	for _, o := range objects {
+		e.followReferences(o.Resource, moves)
+		e.move(o)
+	}
+	for _, r := range movable {
 		for _, spec := range config.fields {
 			// Scope alone decides which objects have a namespace.
 			if !slices.Equal(spec.path, []string{"metadata", "namespace"}) {
@@ -78,6 +85,7 @@ func run(pass *function.Pass) {
 			}
 		}
 	}
+	e.draft.Commit()
 	pass.Summary = fmt.Sprintf("%s in namespace %q", finding.Count(inPlace, "object"), config.namespace)
 }
 

@@ -1,5 +1,3 @@
-// Package index finds the places where one object names the namespace of another.
-// set-namespace moves them, and validate-namespace checks them.
 package index
 
 import (
@@ -22,6 +20,7 @@ func IDOf(r *document.Resource) ID { return ID{kinds.Of(r), r.Namespace(), r.Nam
 var (
 	Namespace      = kinds.GroupKind{Kind: "Namespace"}
 	ServiceAccount = kinds.GroupKind{Kind: "ServiceAccount"}
+	Claim          = kinds.GroupKind{Kind: "PersistentVolumeClaim"}
 	service        = kinds.GroupKind{Kind: "Service"}
 	configMap      = kinds.GroupKind{Kind: "ConfigMap"}
 	secret         = kinds.GroupKind{Kind: "Secret"}
@@ -38,11 +37,20 @@ type Reference struct {
 	Start, End int
 	// Holder is the map that makes up the reference, or nil for one within text.
 	Holder *document.Node
+	// NameNode is the string in Holder that gives the target's name, or nil.
+	NameNode *document.Node
+	// Optional is set if the referring object works without the target.
+	Optional bool
 }
 
-// Find returns the references in r.
-func Find(r *document.Resource) []Reference {
-	f := finder{Resource: r, kind: kinds.Of(r)}
+// unknownName stands for a name that a variable supplies. No object has it.
+const unknownName = "${}"
+
+// Find returns the references in r that name a namespace, or could.
+func Find(r *document.Resource) []Reference { return find(r, r.Namespace()) }
+
+func find(r *document.Resource, namespace string) []Reference {
+	f := finder{Resource: r, kind: kinds.Of(r), namespace: namespace}
 	f.fromTable()
 	f.fromAnnotations()
 	for key, value := range document.Fields(r.Root) {
@@ -56,8 +64,10 @@ func Find(r *document.Resource) []Reference {
 
 type finder struct {
 	*document.Resource
-	kind  kinds.GroupKind
-	found []Reference
+	kind kinds.GroupKind
+	// namespace is the one that the object is applied to.
+	namespace string
+	found     []Reference
 }
 
 // inText records a reference whose namespace starts at an offset in the string n.
@@ -86,36 +96,71 @@ func (f *finder) inMap(m *document.Node, kind kinds.GroupKind) {
 	} else if version := document.Text(m, "apiVersion"); version != "" {
 		kind.Group = document.GroupOf(version)
 	}
-	ref := Reference{Target: ID{kind, f.Namespace(), document.Text(m, "name")}, Holder: m}
-	if _, n := document.Entry(m, "namespace"); document.TypeOf(n) == document.String {
+	if kind.Kind == Namespace.Kind && (kind.Group == "" || kind.Group == "*") {
+		_, name := document.Entry(m, "name")
+		f.toNamespace(name, Namespace)
+		return
+	}
+	f.underKeys(m, kind, "name", "namespace")
+}
+
+// underKeys records a reference whose name and namespace stand under two keys of the map m.
+func (f *finder) underKeys(m *document.Node, kind kinds.GroupKind, nameKey, namespaceKey string) {
+	ref := Reference{Target: ID{kind, f.namespace, document.Text(m, nameKey)}, Holder: m}
+	_, ref.NameNode = document.Entry(m, nameKey)
+	if _, n := document.Entry(m, namespaceKey); document.TypeOf(n) == document.String {
 		ref.Node, ref.End, ref.Target.Namespace = n, len(document.Text(n)), document.Text(n)
 	}
+	ref.Optional, _ = document.ParseBool(document.Text(m, "optional"))
 	f.found = append(f.found, ref)
 }
 
-// search looks below a key for the references that may stand anywhere.
-func (f *finder) search(key string, n *document.Node) {
-	switch document.TypeOf(n) {
-	case document.String:
-		f.fromText(n)
-	case document.List:
-		for _, item := range n.Content {
-			f.search(key, item)
+// search looks at and below a key for the references that may stand anywhere.
+func (f *finder) search(key string, value *document.Node) {
+	f.fromField(key, value)
+	document.Walk(value, func(n *document.Node) {
+		if len(n.Content) == 0 || document.TypeOf(n) != document.Map {
+			return
 		}
-	case document.Map:
-		if key == "namespaceSelector" {
-			f.fromSelector(n)
-		} else if strings.HasSuffix(f.kind.Group, configConnector) && key != "metadata" && key != "status" {
-			f.fromConfigConnector(key, n)
-		}
-		if key == "podAffinityTerm" || key == "requiredDuringSchedulingIgnoredDuringExecution" {
-			for _, name := range document.Items(n, "namespaces") {
-				f.toNamespace(name, anyKind)
-			}
-		}
-		// What an alias stands for is searched where it is written, so it has no content here.
 		for i := 0; i+1 < len(n.Content); i += 2 {
-			f.search(n.Content[i].Value, n.Content[i+1])
+			f.fromField(n.Content[i].Value, n.Content[i+1])
+		}
+	})
+}
+
+var eachEntry = document.Through()
+
+func (f *finder) fromField(key string, value *document.Node) {
+	for n := range eachEntry.Follow(value) {
+		switch document.TypeOf(n) {
+		case document.String:
+			f.fromText(n)
+		case document.Map:
+			f.fromMap(key, n)
+		}
+	}
+}
+
+// fromMap knows the types that custom resources embed as often as built-in ones do.
+func (f *finder) fromMap(key string, m *document.Node) {
+	switch key {
+	case "namespaceSelector":
+		f.fromSelector(m)
+	case "podAffinityTerm", "requiredDuringSchedulingIgnoredDuringExecution":
+		for _, name := range document.Items(m, "namespaces") {
+			f.toNamespace(name, anyKind)
+		}
+	case "dataSourceRef":
+		f.inMap(m, anyKind)
+	case "template", "jobTemplate", "volumeClaimTemplate", "volumeClaimTemplates":
+		// What a built-in kind makes of a template stays in the namespace of its owner.
+		if _, n := document.Entry(document.Get(m, "metadata"), "namespace"); n != nil && kinds.Builtin(f.kind) {
+			f.toNamespace(n, f.kind)
+		}
+	case "metadata", "status":
+	default:
+		if strings.HasSuffix(f.kind.Group, configConnector) {
+			f.fromConfigConnector(key, m)
 		}
 	}
 }

@@ -1,9 +1,6 @@
 package index
 
 import (
-	"strings"
-
-	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -12,7 +9,7 @@ type row struct {
 	// kind is the referring kind, or "" for all of the group. In path, a list stands for each of its entries.
 	kind, path string
 	target     kinds.GroupKind
-	read       func(*finder, *document.Node, kinds.GroupKind)
+	read       reader
 }
 
 const (
@@ -28,28 +25,65 @@ var (
 
 // table holds the references of each API group. Its facts are the object reference fields
 // of each project's API types; to refresh a group, look through those for fields named namespace.
+// A test does that for the built-in kinds.
 var table = map[string][]row{
 	"": {
-		{"PersistentVolume", "spec.claimRef", kinds.GroupKind{Kind: "PersistentVolumeClaim"}, object},
-		{"PersistentVolume", "spec.csi.controllerExpandSecretRef", secret, object},
-		{"PersistentVolume", "spec.csi.controllerPublishSecretRef", secret, object},
-		{"PersistentVolume", "spec.csi.nodeExpandSecretRef", secret, object},
-		{"PersistentVolume", "spec.csi.nodePublishSecretRef", secret, object},
-		{"PersistentVolume", "spec.csi.nodeStageSecretRef", secret, object},
-		{"PersistentVolumeClaim", "spec.dataSourceRef", anyKind, object},
+		{"Binding", "target", anyKind, object},
+		{"Endpoints", "subsets.addresses.targetRef", anyKind, object},
+		{"Endpoints", "subsets.notReadyAddresses.targetRef", anyKind, object},
+		{"Event", "involvedObject", anyKind, object},
+		{"Event", "related", anyKind, object},
+		{"Node", "spec.configSource.configMap", configMap, object},
+		{"PersistentVolume", "metadata.annotations", secret, parameters},
+		{"PersistentVolume", "spec", secret, volume},
+		{"ServiceAccount", "secrets", secret, qualified},
 	},
-	"rbac.authorization.k8s.io":    {{"", "subjects", ServiceAccount, subject}},
-	"flowcontrol.apiserver.k8s.io": {{"FlowSchema", "spec.rules.subjects.serviceAccount", ServiceAccount, object}},
+	"discovery.k8s.io": {{"EndpointSlice", "endpoints.targetRef", anyKind, object}},
+	"events.k8s.io":    {{"Event", "regarding", anyKind, object}, {"Event", "related", anyKind, object}},
+	"storage.k8s.io": {
+		{"", "parameters", secret, parameters},
+		{"VolumeAttachment", "spec.source.inlineVolumeSpec", secret, volume},
+	},
+	"snapshot.storage.k8s.io": {
+		{"", "parameters", secret, parameters},
+		{"VolumeSnapshotContent", "metadata.annotations", secret, parameters},
+		{"VolumeSnapshotContent", "spec.volumeSnapshotRef", anyKind, object},
+	},
+	"groupsnapshot.storage.k8s.io": {
+		{"", "parameters", secret, parameters},
+		{"VolumeGroupSnapshotContent", "metadata.annotations", secret, parameters},
+		{"VolumeGroupSnapshotContent", "spec.volumeGroupSnapshotRef", anyKind, object},
+	},
+	"rbac.authorization.k8s.io": {
+		{"", "subjects", ServiceAccount, subject},
+		{"", "rules", Namespace, resourceNames},
+	},
+	"authorization.k8s.io": {
+		{"", "spec.namespace", anyKind, namespace},
+		{"", "spec.resourceAttributes.namespace", anyKind, namespace},
+	},
+	"imagepolicy.k8s.io": {{"", "spec.namespace", anyKind, namespace}},
+	"flowcontrol.apiserver.k8s.io": {
+		{"FlowSchema", "spec.rules.subjects.serviceAccount", ServiceAccount, object},
+		{"FlowSchema", "spec.rules.resourceRules.namespaces", anyKind, namespace},
+	},
 	"admissionregistration.k8s.io": {
 		{"", "webhooks.clientConfig.service", service, object},
 		{"", "spec.paramRef", anyKind, object},
+		{"", "spec.matchConstraints.resourceRules", Namespace, resourceNames},
+		{"", "spec.matchConstraints.excludeResourceRules", Namespace, resourceNames},
+		{"", "spec.matchResources.resourceRules", Namespace, resourceNames},
+		{"", "spec.matchResources.excludeResourceRules", Namespace, resourceNames},
 	},
 	"apiextensions.k8s.io": {
 		{"", "spec.conversion.webhook.clientConfig.service", service, object},
 		{"", "spec.conversion.webhookClientConfig.service", service, object},
 	},
 	"apiregistration.k8s.io": {{"", "spec.service", service, object}},
-	"networking.k8s.io":      {{"IngressClass", "spec.parameters", anyKind, object}},
+	"networking.k8s.io": {
+		{"IngressClass", "spec.parameters", anyKind, object},
+		{"IPAddress", "spec.parentRef", anyKind, object},
+	},
 	gatewayAPI: {
 		{"", "spec.parentRefs", kinds.GroupKind{Group: gatewayAPI, Kind: "Gateway"}, object},
 		{"", "spec.parentRef", kinds.GroupKind{Group: gatewayAPI, Kind: "Gateway"}, object},
@@ -100,50 +134,43 @@ var table = map[string][]row{
 	},
 }
 
+// volumeTable holds the references in the spec of a PersistentVolume.
+var volumeTable = []row{
+	{"", "claimRef", Claim, object},
+	{"", "azureFile", secret, under("secretName", "secretNamespace")},
+	{"", "cephfs.secretRef", secret, object},
+	{"", "cinder.secretRef", secret, object},
+	{"", "csi.controllerExpandSecretRef", secret, object},
+	{"", "csi.controllerPublishSecretRef", secret, object},
+	{"", "csi.nodeExpandSecretRef", secret, object},
+	{"", "csi.nodePublishSecretRef", secret, object},
+	{"", "csi.nodeStageSecretRef", secret, object},
+	{"", "csi.volumeAttributes", secret, parameters},
+	{"", "flexVolume.secretRef", secret, object},
+	{"", "glusterfs", kinds.GroupKind{Kind: "Endpoints"}, under("endpoints", "endpointsNamespace")},
+	{"", "iscsi.secretRef", secret, object},
+	{"", "rbd.secretRef", secret, object},
+	{"", "scaleIO.secretRef", secret, object},
+	{"", "storageos.secretRef", secret, object},
+}
+
+// podTable holds the references in a pod's spec. None can leave the pod's namespace.
+var podTable = []row{
+	{"", "", ServiceAccount, account},
+	{"", "initContainers", anyKind, container},
+	{"", "containers", anyKind, container},
+	{"", "volumes.secret", secret, local("secretName")},
+	{"", "volumes.persistentVolumeClaim", Claim, local("claimName")},
+	{"", "volumes.configMap", configMap, local("name")},
+	{"", "volumes.projected.sources.configMap", configMap, local("name")},
+	{"", "volumes.projected.sources.secret", secret, local("name")},
+}
+
+var containerTable = []row{
+	{"", "env.valueFrom.configMapKeyRef", configMap, local("name")},
+	{"", "env.valueFrom.secretKeyRef", secret, local("name")},
+	{"", "envFrom.configMapRef", configMap, local("name")},
+	{"", "envFrom.secretRef", secret, local("name")},
+}
+
 const kustomize = "kustomize.config.k8s.io"
-
-func object(f *finder, m *document.Node, kind kinds.GroupKind) {
-	if kind == ownKind {
-		kind = f.kind
-	}
-	f.inMap(m, kind)
-}
-
-// subject passes over users and groups, whose names are searched as text.
-func subject(f *finder, m *document.Node, kind kinds.GroupKind) {
-	if document.Text(m, "kind") == kind.Kind {
-		f.inMap(m, kind)
-	}
-}
-
-func selector(f *finder, m *document.Node, _ kinds.GroupKind) { f.fromSelector(m) }
-
-func namespace(f *finder, n *document.Node, kind kinds.GroupKind) { f.toNamespace(n, kind) }
-
-func (f *finder) fromTable() {
-	group := f.kind.Group
-	if group == "" && f.IsKustomization() {
-		group = kustomize
-	}
-	for _, row := range table[group] {
-		if row.kind == "" || row.kind == f.kind.Kind {
-			f.follow(f.Root, row.path, row)
-		}
-	}
-}
-
-func (f *finder) follow(n *document.Node, path string, row row) {
-	switch {
-	case n == nil:
-	case document.TypeOf(n) == document.List:
-		for _, item := range document.Items(n) {
-			f.follow(item, path, row)
-		}
-	case path == "":
-		row.read(f, n, row.target)
-	default:
-		key, rest, _ := strings.Cut(path, ".")
-		_, value := document.Entry(n, key)
-		f.follow(value, rest, row)
-	}
-}

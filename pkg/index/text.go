@@ -24,25 +24,63 @@ func (f *finder) fromText(n *document.Node) {
 	}
 	for at := range occurrences(text, ".svc") {
 		start := labelStart(text, at)
-		if end := at + len(".svc"); start == at || start < 2 || text[start-1] != '.' || labelEnd(text, end, "") > end {
+		if start == at || start < 2 || text[start-1] != '.' || !endsHost(text[at+len(".svc"):]) {
 			continue
 		}
-		if name := text[labelStart(text, start-1) : start-1]; name != "" || text[start-2] == '*' {
+		if name, ok := serviceBefore(text[:start-1]); ok {
 			f.inText(n, start, ID{service, text[start:at], name})
 		}
 	}
 	for _, form := range accountForms {
 		for at := range occurrences(text, form.prefix) {
-			start := at + len(form.prefix)
-			target := ID{GroupKind: ServiceAccount, Namespace: text[start:labelEnd(text, start, "")]}
-			rest, ok := strings.CutPrefix(text[start+len(target.Namespace):], form.separator)
-			if form.separator != "" {
-				target.Name = strings.TrimRight(rest[:labelEnd(rest, 0, ".")], ".")
-			}
-			if ok && target.Namespace != "" && (target.Name != "" || form.separator == "" || strings.HasPrefix(rest, "*")) {
-				f.inText(n, start, target)
+			// Another word or trust domain may end as the prefix does.
+			if form.prefix[0] == '.' || at == 0 || !inWord(text[at-1]) && text[at-1] != '.' {
+				f.fromAccount(n, at+len(form.prefix), form.separator)
 			}
 		}
+	}
+}
+
+// endsHost reports whether what follows ".svc" leaves it the name of a Service of the cluster.
+// Any other domain than the default ones may as well be a stranger's.
+func endsHost(rest string) bool {
+	for _, domain := range [...]string{".cluster.local", ".clusterset.local"} {
+		rest = strings.TrimPrefix(rest, domain)
+	}
+	rest = strings.TrimPrefix(rest, ".")
+	return rest == "" || !inWord(rest[0])
+}
+
+// serviceBefore returns the name of the Service that text ends in, which is "" for a wildcard.
+func serviceBefore(text string) (name string, ok bool) {
+	start := labelStart(text, len(text))
+	name = text[start:]
+	if start == 0 {
+		return name, name != ""
+	}
+	switch text[start-1] {
+	case '_':
+		return "", false
+	case '$', '}', ')':
+		return unknownName, true
+	case '*':
+		return name, true
+	}
+	return name, name != ""
+}
+
+// fromAccount reads the namespace that starts at an offset of the string n, and the name after it.
+func (f *finder) fromAccount(n *document.Node, start int, separator string) {
+	text := document.Text(n)
+	target := ID{GroupKind: ServiceAccount, Namespace: text[start:labelEnd(text, start, "")]}
+	rest, ok := strings.CutPrefix(text[start+len(target.Namespace):], separator)
+	if separator != "" {
+		target.Name = strings.TrimRight(rest[:labelEnd(rest, 0, ".")], ".")
+		rest = rest[len(target.Name):]
+	}
+	named := target.Name != "" || separator == "" || strings.HasPrefix(rest, "*")
+	if ok && named && target.Namespace != "" && !strings.HasPrefix(rest, "_") {
+		f.inText(n, start, target)
 	}
 }
 
@@ -50,7 +88,8 @@ func occurrences(text, word string) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
 		for at := 0; ; at += len(word) {
 			skip := strings.Index(text[at:], word)
-			if at += skip; skip < 0 || !yield(at) {
+			at += skip
+			if skip < 0 || !yield(at) {
 				return
 			}
 		}
@@ -60,6 +99,8 @@ func occurrences(text, word string) func(yield func(int) bool) {
 func inLabel(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '-'
 }
+
+func inWord(c byte) bool { return inLabel(c) || c == '_' }
 
 func labelStart(text string, end int) int {
 	for end > 0 && inLabel(text[end-1]) {
