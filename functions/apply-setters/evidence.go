@@ -49,12 +49,32 @@ func newEvidence(resources []*document.Resource, fields []*field) *evidence {
 			if config := byPath[path.Join(dir, document.Text(step, "configPath"))]; config != nil {
 				data = document.Get(config.Root, "data")
 			}
+			if ref := document.Get(step, "configRef"); ref != nil {
+				data = referredData(resources, dir, ref)
+			}
 			for name, value := range document.Fields(data) {
 				values.add(name.Value, document.Text(value))
 			}
 		}
 	}
 	return e
+}
+
+// referredData returns the data of the resource that a step's configRef names. Of those below
+// the package's folder, the one that lies least deep is the package's own.
+func referredData(resources []*document.Resource, dir string, ref *document.Node) *document.Node {
+	var own *document.Resource
+	for _, r := range resources {
+		named := r.Name() == document.Text(ref, "name") && r.Kind() == document.Text(ref, "kind")
+		below := dir == "." || strings.HasPrefix(r.Path, dir+"/")
+		if named && below && (own == nil || strings.Count(r.Path, "/") < strings.Count(own.Path, "/")) {
+			own = r
+		}
+	}
+	if own == nil {
+		return nil
+	}
+	return document.Get(own.Root, "data")
 }
 
 // packageOf returns the folder of the nearest Kptfile above a field, or ".".

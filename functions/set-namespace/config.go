@@ -17,8 +17,10 @@ const packageContext = "kptfile.kpt.dev"
 
 type config struct {
 	namespace, matcher string
-	fields             []fieldSpec
-	scopes             map[kinds.GroupKind]kinds.Scope
+	// exact is set if only what is written in the namespace matcher moves.
+	exact  bool
+	fields []fieldSpec
+	scopes map[kinds.GroupKind]kinds.Scope
 }
 
 func readConfig(pass *function.Pass) *config {
@@ -44,6 +46,9 @@ func readConfig(pass *function.Pass) *config {
 		}
 		s.Report(s.Get(key), f)
 	}
+	if pass.Pinned("v0.3") && !pass.Failed() {
+		c.replaceOne(pass)
+	}
 	return c
 }
 
@@ -66,6 +71,9 @@ func foreignKeys(pass *function.Pass, known []string) []string {
 
 // matches reports whether a resource, which is now in or is itself the namespace current, is to move.
 func (c *config) matches(r *document.Resource, current string) bool {
+	if c.exact {
+		return current == c.matcher
+	}
 	return c.matcher == "" || c.matcher == cmp.Or(current, "default") || c.matcher == origin(r)
 }
 

@@ -46,7 +46,7 @@ func run(pass *function.Pass) {
 	}
 	catalog := pass.Kinds(config.scopes)
 	// kpt live finds what it has applied through the inventory. Moved, that would start from nothing.
-	movable := slices.DeleteFunc(slices.Clone(pass.Objects()), kinds.IsInventory)
+	movable := slices.DeleteFunc(candidates(pass), kinds.IsInventory)
 	objects := make([]object, 0, len(movable))
 	inPlace := 0
 	for _, r := range movable {
@@ -55,7 +55,7 @@ func run(pass *function.Pass) {
 		if o.to.Namespace == config.namespace {
 			inPlace++
 		}
-		if o.from != o.to && o.from.Namespace == "" && catalog.Scope(o.from.GroupKind) == kinds.Unknown {
+		if o.from != o.to && o.from.Namespace == "" && !r.LocalConfig() && catalog.Scope(o.from.GroupKind) == kinds.Unknown {
 			pass.Report(r, document.Get(r.Root, "kind"), ruleAssumed.New("%s was given the namespace, though nothing tells whether its kind has one", r).
 				WithHint("%s", function.ScopeHint(r)))
 		}
@@ -105,6 +105,9 @@ func (c *config) place(r *document.Resource, catalog *kinds.Catalog) object {
 func reportCollisions(pass *function.Pass, objects []object) {
 	taken := make(map[index.ID]*object, len(objects))
 	for i, o := range objects {
+		if o.LocalConfig() {
+			continue // no cluster sees it
+		}
 		first := taken[o.to]
 		if first == nil {
 			taken[o.to] = &objects[i]

@@ -236,7 +236,7 @@ func assign(file *document.File, data map[*document.Node]*document.Node) {
 // bringsComments reports whether an item may have a line comment where its resource has none.
 func bringsComments(item, was *document.Node) bool {
 	comments := lineComments(nil, item)
-	return len(comments) > 0 && !(slices.Equal(comments, lineComments(nil, was)) && document.Equal(item, was))
+	return len(comments) > 0 && (!slices.Equal(comments, lineComments(nil, was)) || !document.Equal(item, was))
 }
 
 func lineComments(comments []string, n *document.Node) []string {

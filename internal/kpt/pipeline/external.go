@@ -48,7 +48,7 @@ func (r *renderer) start(ctx context.Context, step *Step, input func() []byte) (
 // tells of, and completes a sentence that starts with the step's name.
 func (r *Run) take(x *function.Exchange, out *runner.Output) error {
 	printed, err := parseOutput(out.Stdout)
-	r.given, r.Findings = printed.results, x.Findings(r.Step.String(), printed.results)
+	r.given, r.Findings = printed.results, x.Findings(r.String(), printed.results)
 	switch {
 	case finding.Failed(r.Findings):
 		return nil

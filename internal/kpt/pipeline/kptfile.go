@@ -30,7 +30,7 @@ func readKptfile(pkg *tree.Package, options Options) ([]*Step, []finding.Finding
 	if file.Doc == nil {
 		return nil, nil // reading it has already failed
 	}
-	if len(file.Resources) != 1 || !file.Resources[0].IsKptfile() || file.Resources[0].APIVersion() != kptfilev1.KptFileAPIVersion {
+	if len(file.Resources) != 1 || !file.Resources[0].IsKptfile() || file.Resources[0].APIVersion() != kptfilev1.TypeMeta.APIVersion {
 		return nil, []finding.Finding{wrongVersion(file).At(finding.Position{File: file.Path, Line: 1, Column: 1})}
 	}
 	k := &kptfileReader{kptfile: file.Resources[0], structured: map[*document.Node]bool{}}
@@ -51,7 +51,7 @@ func readKptfile(pkg *tree.Package, options Options) ([]*Step, []finding.Finding
 
 // wrongVersion says how to get from a file that is no Kptfile of today to one.
 func wrongVersion(file *tree.File) finding.Finding {
-	const current = kptfilev1.KptFileAPIVersion
+	current := kptfilev1.TypeMeta.APIVersion
 	if len(file.Resources) == 1 && file.Resources[0].IsKptfile() {
 		version := file.Resources[0].APIVersion()
 		if version == "kpt.dev/v1alpha1" || version == "kpt.dev/v1alpha2" {

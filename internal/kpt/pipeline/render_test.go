@@ -105,7 +105,7 @@ func TestBuiltinIsConfinedAndItsPanicIsPlaced(t *testing.T) {
 	} {
 		options := Options{Builtins: []*function.Function{{Name: "own", Run: run}}}
 		result := render(t, kptfile+"pipeline: {mutators: [{image: own}]}\n-- a.yaml --\n"+configMap("a"), options)
-		if f := result.Findings; result.Saved || len(f) != 1 || f[0].Position.String() != "Kptfile:4:31" || !strings.Contains(f[0].Message, want) {
+		if f := result.Findings; result.Saved || len(f) != 1 || f[0].String() != "Kptfile:4:31" || !strings.Contains(f[0].Message, want) {
 			t.Errorf("want %q at the step, got %q", want, f)
 		}
 	}
@@ -184,6 +184,22 @@ data:
 		if !strings.Contains(got, want) {
 			t.Errorf("%s: want %q in:\n%s", config, want, got)
 		}
+	}
+}
+
+func TestParentCompletesAMarkerFromAConfigRef(t *testing.T) {
+	result := render(t, kptfile+"pipeline: {mutators: [{image: apply-setters, configMap: {network: b}}]}\n"+
+		strings.Replace(kptfile, "Kptfile", "sub/Kptfile", 1)+`pipeline: {mutators: [{image: apply-setters, configRef: {kind: ConfigMap, name: cfg}}]}
+-- sub/cfg.yaml --
+{apiVersion: v1, kind: ConfigMap, metadata: {name: cfg}, data: {network: a, region: us-east}}
+-- sub/a.yaml --
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: a-us-east # kpt-set: ${network}-${region}
+`, Options{})
+	if got := changed(t, result); !strings.Contains(got, "name: b-us-east #") {
+		t.Errorf("got:\n%s", got)
 	}
 }
 

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -33,6 +34,7 @@ func (r *renderer) run(ctx context.Context, step *Step, unfinished bool) (Run, e
 	for i, f := range run.Findings {
 		if f.File == "" {
 			run.Findings[i] = step.atFunction(f)
+			run.Findings[i].Resource = cmp.Or(f.Resource, run.Findings[i].Resource)
 		}
 	}
 	return run, applyChanges(step.pkg, run.Changes)
