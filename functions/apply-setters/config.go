@@ -153,9 +153,10 @@ func checkNames(pass *function.Pass, c *config, fields []*field, known *evidence
 		if near == "" || finding.SameButForDigits(name, near) || known.ownValues(f)[name] != nil {
 			continue
 		}
-		if explained[near] = true; users[near] == nil {
+		explained[near] = true
+		if users[near] == nil {
 			reportSetter(pass, c.keys[near], ruleMisspelt.New("setter %q is used by no marker, while %q is used and not given", near, name).
-				WithHint("did you mean %q?", name))
+				WithHint("did you mean %q?", name).WithGuess(pass.Config.RenameEdit(c.keys[near], name)))
 		} else if distinct := strings.Contains(name, near+"-") || strings.Contains(near, name+"-"); !distinct {
 			pass.Report(f.resource, f.place, ruleMisspelt.New("%s is marked with setter %q, which is not given, so it keeps its value", f, name).
 				WithHint("did you mean %q?", near))

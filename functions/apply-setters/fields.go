@@ -55,7 +55,7 @@ type scan struct {
 
 func findFields(pass *function.Pass) ([]*field, []*embedded) {
 	find := &finder{pass: pass, patterns: map[string]*pattern{}}
-	catalog := pass.Kinds(nil)
+	catalog := pass.Index().Kinds()
 	linesOf := map[*document.File][]int{}
 	// Two resources in one list share the comments between them.
 	claimedIn := map[*document.File]map[int]bool{}

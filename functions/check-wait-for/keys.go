@@ -1,45 +1,39 @@
 package checkwaitfor
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/cliutils"
+	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/hooks"
+	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/pulumi"
+	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
-	"github.com/krmpipe/krmpipe/pkg/index"
+	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
-const (
-	waitFor         = "pulumi.com/waitFor"
-	skipAwait       = "pulumi.com/skipAwait"
-	timeoutSeconds  = "pulumi.com/timeoutSeconds"
-	deletionPolicy  = "pulumi.com/deletionPropagationPolicy"
-	replaceUnready  = "pulumi.com/replaceUnready"
-	patchForce      = "pulumi.com/patchForce"
-	autonamed       = "pulumi.com/autonamed"
-	helmHook        = "helm.sh/hook"
-	helmWeight      = "helm.sh/hook-weight"
-	helmDeletion    = "helm.sh/hook-delete-policy"
-	argoHook        = "argocd.argoproj.io/hook"
-	argoWave        = "argocd.argoproj.io/sync-wave"
-	argoDeletion    = "argocd.argoproj.io/hook-delete-policy"
-	patchFieldOwner = "pulumi.com/patchFieldManager"
-)
+var knownKeys = slices.Concat(pulumi.Keys(), hooks.Appliers{Helm: true, Argo: true}.Keys(), cliutils.Keys())
 
-var knownKeys = [...]string{
-	waitFor, skipAwait, timeoutSeconds, deletionPolicy, replaceUnready, patchForce, patchFieldOwner, autonamed,
-	helmHook, helmWeight, helmDeletion, argoHook, argoWave, argoDeletion,
-	index.DependsOnAnnotation, index.MutationAnnotation,
-}
-
-func (c *checker) checkKeys(o *object) {
-	for key := range document.Fields(o.annotations) {
-		meant, seen := c.intended[key.Value]
-		if !seen {
-			meant = intendedKey(key.Value)
-			c.intended[key.Value] = meant
-		}
-		if meant != "" {
-			c.Report(o.Resource, key, respelt(ruleIgnored.New("%s has the annotation %q, which no applier reads", o, key.Value), meant))
+// checkKeys reports annotations that are misspellings of one that an applier reads.
+func checkKeys(pass *function.Pass, appliers appliers) {
+	intended := map[string]string{}
+	for _, r := range pass.Objects() {
+		annotations := document.Get(r.Root, "metadata", "annotations")
+		for key := range document.Fields(annotations) {
+			meant, seen := intended[key.Value]
+			if !seen {
+				meant = intendedKey(key.Value)
+				intended[key.Value] = meant
+			}
+			if meant == "" || !appliers.reads(meant) {
+				continue
+			}
+			f := rules.Suggest(rules.Ignored.New("%s has the annotation %q, which no applier reads", r, key.Value), meant)
+			if document.Get(annotations, meant) == nil {
+				f = f.WithGuess(r.RenameEdit(key, meant))
+			}
+			pass.Report(r, key, f)
 		}
 	}
 }
@@ -55,7 +49,7 @@ func intendedKey(key string) string {
 			return ""
 		}
 		knownOwner, knownName, _ := strings.Cut(known, "/")
-		if resembles(owner, knownOwner) && (resembles(name, knownName) || known == timeoutSeconds && strings.EqualFold(name, "timeout")) {
+		if resembles(owner, knownOwner) && (resembles(name, knownName) || known == pulumi.TimeoutSeconds && strings.EqualFold(name, "timeout")) {
 			meant = known
 		}
 	}

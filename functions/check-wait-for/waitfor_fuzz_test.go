@@ -10,6 +10,7 @@ import (
 
 	"github.com/theory/jsonpath"
 
+	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -57,7 +58,7 @@ func FuzzWaitFor(f *testing.F) {
 		annotate(t, "Deployment", "4.18.4", waitFor, text) // the older dialect must not panic either
 		for _, kind := range []string{"Deployment", "Unknown"} {
 			findings := annotate(t, kind, "", waitFor, text)
-			got := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == ruleRejected.ID })
+			got := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == rules.Rejected.ID })
 			if want := pulumiRejects(text); got != want {
 				t.Errorf("%q on a %s: rejected is %v, want %v", text, kind, got, want)
 			}

@@ -6,11 +6,25 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function/functiontest"
 )
 
 // apiVersions holds the kinds of the table that are not in the core group.
+const (
+	waitFor         = "pulumi.com/waitFor"
+	skipAwait       = "pulumi.com/skipAwait"
+	timeoutSeconds  = "pulumi.com/timeoutSeconds"
+	deletionPolicy  = "pulumi.com/deletionPropagationPolicy"
+	replaceUnready  = "pulumi.com/replaceUnready"
+	patchForce      = "pulumi.com/patchForce"
+	patchFieldOwner = "pulumi.com/patchFieldManager"
+	autonamed       = "pulumi.com/autonamed"
+	helmHook        = "helm.sh/hook"
+	argoWave        = "argocd.argoproj.io/sync-wave"
+)
+
 var apiVersions = map[string]string{
 	"Deployment": "apps/v1", "StatefulSet": "apps/v1", "DaemonSet": "apps/v1", "Job": "batch/v1", "CronJob": "batch/v1",
 	"HorizontalPodAutoscaler": "autoscaling/v1", "Ingress": "networking.k8s.io/v1", "Unknown": "example.com/v1",
@@ -50,7 +64,7 @@ func annotate(t *testing.T, kind, provider string, pairs ...string) []finding.Fi
 		files["in.yaml"] += fmt.Sprintf("    %s: %+q\n", pair[0], pair[1])
 	}
 	_, outcome := functiontest.Apply(t, Function, files)
-	return slices.DeleteFunc(outcome.Findings, func(f finding.Finding) bool { return f.Rule == ruleStatus.ID })
+	return slices.DeleteFunc(outcome.Findings, func(f finding.Finding) bool { return f.Rule == rules.Status.ID })
 }
 
 // What a row expects: the severity and rule of each finding.

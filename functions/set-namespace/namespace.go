@@ -44,7 +44,8 @@ func run(pass *function.Pass) {
 	if pass.Failed() {
 		return
 	}
-	catalog := pass.Kinds(config.scopes)
+	pass.DeclareScopes(config.scopes)
+	catalog := pass.Index().Kinds()
 	// kpt live finds what it has applied through the inventory. Moved, that would start from nothing.
 	movable := slices.DeleteFunc(candidates(pass), kinds.IsInventory)
 	objects := make([]object, 0, len(movable))
@@ -66,7 +67,7 @@ func run(pass *function.Pass) {
 	}
 	moves := newMoves(objects, config.namespace)
 	for _, r := range pass.Resources {
-		if pass.Layers().Role(r) == kustomization.Patch {
+		if pass.Index().Layers().Role(r) == kustomization.Patch {
 			objects = append(objects, moves.placePatch(r))
 		} else if r.IsKustomization() {
 			objects = append(objects, object{Resource: r})
@@ -113,7 +114,7 @@ func reportCollisions(pass *function.Pass, objects []object) {
 			taken[o.to] = &objects[i]
 			continue
 		}
-		if first.from != o.from && o.to.Name != "" && !index.Variants(pass.Layers(), first.Resource, o.Resource) {
+		if first.from != o.from && o.to.Name != "" && !index.Variants(pass.Index().Layers(), first.Resource, o.Resource) {
 			pass.Report(o.Resource, document.Get(o.Root, "metadata", "name"), ruleCollision.
 				New("%s and %s would become one object", describe(*first), describe(o)).
 				WithHint("move only one of them, with namespaceMatcher or a selector"))

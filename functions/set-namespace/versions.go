@@ -22,7 +22,7 @@ func candidates(pass *function.Pass) []*document.Resource {
 		return all
 	}
 	for _, r := range pass.Resources {
-		if r.LocalConfig() && !r.IsKptfile() && !r.IsKustomization() && pass.Layers().Role(r) != kustomization.Patch {
+		if r.LocalConfig() && !r.IsKptfile() && !r.IsKustomization() && pass.Index().Layers().Role(r) != kustomization.Patch {
 			all = append(all, r)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -34,35 +35,61 @@ func readPolicy(s function.Settings) policy {
 	return p
 }
 
+func (p policy) allows(name string) bool {
+	return (!p.forbidDefault || name != "default") && (len(p.allowed) == 0 || slices.Contains(p.allowed, name))
+}
+
 // checkName reports whether n is a valid namespace, and if not, why.
 func (v *validator) checkName(r *document.Resource, n *document.Node) bool {
 	name := document.Text(n)
 	switch kind := document.TypeOf(n); {
 	case kind == document.Map, kinds.Placeholder(name): // YAML reads {{ .Namespace }} as a map
-		v.Report(r, n, rulePlaceholder.New("%s has a placeholder in %s, which nothing has expanded", r, r.FieldPath(n)).
-			WithHint("write the namespace, or fill it in with a setter or set-namespace"))
+		v.reportPlaceholder(r, n)
 	case kind != document.String:
-		v.Report(r, n, ruleInvalid.New("%s has %s in %s, where Kubernetes needs a string", r, kind, r.FieldPath(n)).
-			WithHint("put the name in quotes"))
+		f := ruleInvalid.New("%s has %s in %s, where Kubernetes needs a string", r, kind, r.FieldPath(n)).WithHint("put the name in quotes")
+		if kinds.ValidNamespace(name) {
+			f = f.WithFix(r.SetEdit(n, name))
+		}
+		v.Report(r, n, f)
 	case !kinds.ValidNamespace(name):
-		v.Report(r, n, ruleInvalid.New("%s names the namespace %q, which the API server rejects", r, name).
-			WithHint("%s", kinds.NamespaceHint(name)).Propose(kinds.SuggestNamespace(name)))
+		f := ruleInvalid.New("%s names the namespace %q, which the API server rejects", r, name).WithHint("%s", kinds.NamespaceHint(name))
+		if valid := kinds.SuggestNamespace(name); valid != "" {
+			f = f.WithGuess(r.SetEdit(n, valid))
+		}
+		v.Report(r, n, f)
 	default:
 		return true
 	}
 	return false
 }
 
+func (v *validator) reportPlaceholder(r *document.Resource, n *document.Node) {
+	if v.Target.FillsPlaceholders() {
+		return
+	}
+	f := rulePlaceholder.New("%s has a placeholder in %s, which nothing has expanded", r, r.FieldPath(n)).WithHint("write the namespace")
+	switch v.Target.Applier {
+	case function.Listed, function.Kpt:
+		f.Hint += ", or fill it in with a setter or set-namespace"
+	case function.Flux:
+		f.Hint += ", or define the variable under postBuild in the Flux Kustomization"
+	case function.ArgoCD:
+		f.Hint += ", or leave it to destination.namespace in the Application"
+	}
+	v.Report(r, n, v.Target.UnlessUnfinished(f))
+}
+
 func (v *validator) checkPolicy(r *document.Resource, n *document.Node) {
 	switch name := document.Text(n); {
+	case v.allows(name):
 	case v.forbidDefault && name == "default":
 		v.Report(r, n, ruleNotAllowed.New("%s uses the namespace \"default\", which the configuration forbids", r).
 			WithHint("give it a namespace of its own"))
-	case len(v.allowed) > 0 && !slices.Contains(v.allowed, name):
+	default:
 		f := ruleNotAllowed.New("%s uses the namespace %q, which the configuration does not allow", r, name).
 			WithHint("%s", finding.Suggest(name, v.allowed))
-		if len(v.allowed) == 1 {
-			f.Proposed = v.allowed[0]
+		if len(v.allowed) == 1 && v.hasRoom(r, v.allowed[0]) {
+			f = f.WithGuess(r.SetEdit(n, v.allowed[0]))
 		}
 		v.Report(r, n, f)
 	}
@@ -73,17 +100,30 @@ func (v *validator) checkDeclared(r *document.Resource, n *document.Node) {
 	if v.declared[name] {
 		return
 	}
-	switch near := v.slipFor(name); {
+	var f finding.Finding
+	near := v.slipFor(name)
+	switch {
 	case v.requireDeclared:
-		f := ruleUndeclared.New("%s is in the namespace %q, which no Namespace object declares", r, name).WithHint("add the Namespace")
-		if near != "" {
-			f = f.WithHint("did you mean %q?", near).Propose(near)
-		}
-		v.Report(r, n, f)
-	case near != "" && !slices.Contains(v.allowed, name):
-		v.Report(r, n, ruleMisspelt.New("%s is in the namespace %q, which is not declared, while %q is", r, name, near).
-			WithHint("did you mean %q?", near).Propose(near))
+		f = ruleUndeclared.New("%s is in the namespace %q, which no Namespace object declares", r, name).WithHint("add the Namespace")
+	case near != "" && !slices.Contains(v.allowed, name) && len(v.Target.Beside.Find(index.Namespace.Kind, name)) == 0:
+		f = ruleMisspelt.New("%s is in the namespace %q, which is not declared, while %q is", r, name, near)
+	default:
+		return
 	}
+	if near != "" {
+		f = f.WithHint("did you mean %q?", near)
+	}
+	if near != "" && v.hasRoom(r, near) {
+		f = f.WithGuess(r.SetEdit(n, near))
+	}
+	v.Report(r, n, f)
+}
+
+// hasRoom reports whether r could move to a namespace without meeting its twin.
+func (v *validator) hasRoom(r *document.Resource, namespace string) bool {
+	id := v.Index().ID(r)
+	id.Namespace = namespace
+	return v.Index().Get(id) == nil
 }
 
 // slipFor returns the declared namespace that name looks like a slip for, or "".
@@ -93,7 +133,8 @@ func (v *validator) slipFor(name string) string {
 	if known || len(v.nearest)*len(v.declared) > mostPairs {
 		return near
 	}
-	if near = finding.Nearest(name, slices.Sorted(maps.Keys(v.declared))); near != "" && !isSlip(name, near) {
+	near = finding.Nearest(name, slices.Sorted(maps.Keys(v.declared)))
+	if near != "" && !isSlip(name, near) {
 		near = ""
 	}
 	v.nearest[name] = near

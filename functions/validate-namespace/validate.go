@@ -17,6 +17,7 @@ var readme string
 
 var (
 	ruleMissing     = finding.Rule{ID: "namespace-missing", Severity: finding.Error, Summary: "A namespaced object has no namespace."}
+	ruleOpen        = finding.Rule{ID: "namespace-left-open", Severity: finding.Warning, Summary: "Some objects have a namespace and others have none, and nothing tells how they are applied."}
 	ruleForbidden   = finding.Rule{ID: "namespace-forbidden", Severity: finding.Error, Summary: "A cluster-scoped object has a namespace."}
 	ruleInvalid     = finding.Rule{ID: "namespace-invalid", Severity: finding.Error, Summary: "A namespace is not a valid name."}
 	rulePlaceholder = finding.Rule{ID: "namespace-placeholder", Severity: finding.Error, Summary: "A namespace is a variable that was never expanded."}
@@ -36,7 +37,7 @@ var Function = &function.Function{
 	Doc:       readme,
 	Validator: true,
 	Rules: []finding.Rule{
-		ruleMissing, ruleForbidden, ruleInvalid, rulePlaceholder, ruleMisspelt, ruleNotAllowed, ruleUndeclared,
+		ruleMissing, ruleOpen, ruleForbidden, ruleInvalid, rulePlaceholder, ruleMisspelt, ruleNotAllowed, ruleUndeclared,
 		ruleUnknown, ruleSubject, ruleDangling, ruleDuplicate, ruleDropped,
 	},
 	Run: run,
@@ -45,18 +46,18 @@ var Function = &function.Function{
 type validator struct {
 	*function.Pass
 	policy
-	catalog *kinds.Catalog
 	// declared holds the names of the Namespace objects, and of those that every cluster has.
 	declared map[string]bool
 	// nearest caches the declared name that each other one looks like a slip for.
 	nearest map[string]string
-	// index is built when the first reference is met.
-	index *index.Set
+	// elsewhere caches, for a kind and name, the first object that has them, or nil if the namespace of any is not known.
+	elsewhere map[index.ID]*document.Resource
 }
 
 func run(pass *function.Pass) {
 	s := pass.Settings("namespace", "allowedNamespaces", "forbidDefault", "requireDeclared", function.NamespacedKinds, function.ClusterScopedKinds)
-	v := &validator{Pass: pass, policy: readPolicy(s), catalog: pass.Kinds(s.Scopes()), declared: map[string]bool{}, nearest: map[string]string{}}
+	v := &validator{Pass: pass, policy: readPolicy(s), declared: map[string]bool{}, nearest: map[string]string{}, elsewhere: map[index.ID]*document.Resource{}}
+	pass.DeclareScopes(s.Scopes())
 	if pass.Failed() {
 		return
 	}
@@ -68,75 +69,99 @@ func run(pass *function.Pass) {
 			v.declared[r.Name()] = true
 		}
 	}
-	seen := make(map[index.ID]*document.Resource, len(pass.Objects()))
+	var judged []*document.Resource
 	for _, r := range pass.Objects() {
-		id := index.IDOf(r)
-		v.checkIdentity(r, id, seen)
-		// A kustomization will replace whatever namespace stands here.
-		if !pass.Layers().Placed(r) {
-			v.checkScope(r, id)
-			v.checkReferences(r, id)
+		// A kustomization will replace whatever namespace stands in an object that it places.
+		if !pass.Index().Layers().Placed(r) && !pass.Configures(r) {
+			v.checkNamespace(r)
+			v.checkReferences(r)
+			judged = append(judged, r)
 		}
 	}
+	v.checkMissing(judged)
+	v.checkIdentities()
 	for _, r := range pass.Resources {
 		v.checkLocalConfig(r)
 	}
 	pass.Summary = finding.Count(len(pass.Objects()), "object") + " checked"
 }
 
-func (v *validator) checkScope(r *document.Resource, id index.ID) {
-	metadataKey, metadata := document.Entry(r.Root, "metadata")
-	_, value := document.Entry(metadata, "namespace")
-	kind, scope := document.TypeOf(value), v.catalog.Scope(id.GroupKind)
-	switch absent := kind == document.Null || kind == document.String && id.Namespace == ""; {
-	case absent && scope == kinds.Namespaced:
-		f := ruleMissing.New("%s has no namespace, so it would be applied to whichever one the client defaults to", r).
-			WithHint("set metadata.namespace, or run set-namespace earlier in the pipeline")
-		f.Field = "metadata.namespace"
-		v.Report(r, metadataKey, f)
-	case absent && scope == kinds.Unknown:
-		v.Report(r, document.Get(r.Root, "kind"), ruleUnknown.New("%s has no namespace, and nothing tells whether its kind needs one", r).
-			WithHint("%s", function.ScopeHint(r)))
-	case absent:
-	case scope == kinds.Cluster:
-		v.Report(r, value, ruleForbidden.New("%s is cluster-scoped but has a namespace, which kpt live apply refuses", r).
-			WithHint("remove metadata.namespace"))
-	case v.checkName(r, value):
-		v.checkPolicy(r, value)
-		v.checkDeclared(r, value)
+func (v *validator) scope(r *document.Resource) kinds.Scope {
+	return v.Index().Kinds().Scope(kinds.Of(r))
+}
+
+// namespaceNode returns metadata.namespace as it is written, or nil if it is absent or empty.
+func namespaceNode(r *document.Resource) *document.Node {
+	_, n := document.Entry(document.Get(r.Root, "metadata"), "namespace")
+	if kind := document.TypeOf(n); kind == document.Null || kind == document.String && document.Text(n) == "" {
+		return nil
 	}
-	if _, name := document.Entry(metadata, "name"); id.GroupKind == index.Namespace && name != nil && v.checkName(r, name) {
+	return n
+}
+
+// checkNamespace judges the namespace that an object has, or is.
+func (v *validator) checkNamespace(r *document.Resource) {
+	switch n := namespaceNode(r); {
+	case n == nil:
+	case v.scope(r) == kinds.Cluster:
+		v.checkForbidden(r, n)
+	case v.checkName(r, n):
+		v.checkPolicy(r, n)
+		v.checkDeclared(r, n)
+	}
+	_, name := document.Entry(document.Get(r.Root, "metadata"), "name")
+	if name != nil && kinds.Of(r) == index.Namespace && v.checkName(r, name) {
 		v.checkPolicy(r, name)
 	}
 }
 
-func (v *validator) checkIdentity(r *document.Resource, id index.ID, seen map[index.ID]*document.Resource) {
-	if v.catalog.Scope(id.GroupKind) == kinds.Cluster {
-		id.Namespace = ""
-	}
-	first := seen[id]
-	if first == nil {
-		seen[id] = r
+func (v *validator) checkForbidden(r *document.Resource, n *document.Node) {
+	// kubectl, Flux and Argo CD drop such a namespace.
+	if v.Target.Applier != function.Listed && v.Target.Applier != function.Kpt {
 		return
 	}
-	if id.Name == "" || index.Variants(v.Layers(), first, r) {
+	// kustomize gives a namespace to every kind that it does not know.
+	if r.Origin != nil && (r.Origin.Source() == nil || r.Origin.Source().Namespace() != r.Namespace()) {
 		return
 	}
-	where := "earlier"
-	if first.Path != r.Path && first.Path != "" {
-		where = "in " + first.Path
+	v.Report(r, n, ruleForbidden.New("%s is cluster-scoped but has a namespace, which kpt live apply refuses", r).
+		WithHint("remove metadata.namespace").WithFix(r.DeleteEdit(document.Get(r.Root, "metadata"), "namespace")))
+}
+
+func (v *validator) checkIdentities() {
+	// Where nothing tells what is applied together, files are often alternatives, and one warning for each is enough.
+	warned := map[string]bool{}
+	for _, r := range v.Objects() {
+		id := v.Index().ID(r)
+		first := v.Index().Get(id)
+		if first == r || id.Name == "" || v.Configures(r) || v.Configures(first) || index.Variants(v.Index().Layers(), first, r) {
+			continue
+		}
+		where := "earlier"
+		otherFile := first.Path != r.Path && first.Path != ""
+		if otherFile {
+			where = "in " + first.Path
+		}
+		f := ruleDuplicate.New("%s is also defined %s, so one would overwrite the other", r, where).WithHint("rename or remove one of them")
+		if otherFile && v.Target.Open() {
+			if warned[r.Path] {
+				continue
+			}
+			f.Severity, warned[r.Path] = finding.Warning, true
+		}
+		v.Report(r, document.Get(r.Root, "metadata", "name"), f)
 	}
-	v.Report(r, document.Get(r.Root, "metadata", "name"), ruleDuplicate.New("%s is also defined %s, so one would overwrite the other", r, where).
-		WithHint("rename or remove one of them"))
 }
 
 func (v *validator) checkLocalConfig(r *document.Resource) {
-	n := r.Annotation(document.LocalConfigAnnotation)
-	if n == nil || !r.LocalConfig() {
+	if !r.LocalConfig() {
 		return
 	}
-	if meant, _ := document.ParseBool(strings.ToLower(strings.TrimSpace(n.Value))); !meant && n.Value != "1" {
-		v.Report(r, n, ruleDropped.New("%s is never applied, because any local-config value but \"false\" keeps it local, %q included", r, n.Value).
-			WithHint(`remove the annotation to apply the object, or write "true" to keep it local`).Propose("false"))
+	_, n := document.Entry(document.Get(r.Root, "metadata", "annotations"), document.LocalConfigAnnotation)
+	text := document.Resolve(n).Value
+	meant, _ := document.ParseBool(strings.ToLower(strings.TrimSpace(text)))
+	if !meant && text != "1" && !v.Target.Excuses(n) {
+		v.Report(r, n, ruleDropped.New("%s is never applied, because any local-config value but \"false\" keeps it local, %q included", r, text).
+			WithHint(`remove the annotation to apply the object, or write "true" to keep it local`).WithGuess(r.SetEdit(n, "false")))
 	}
 }

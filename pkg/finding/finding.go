@@ -123,12 +123,6 @@ func (f Finding) WithHint(format string, args ...any) Finding {
 	return f
 }
 
-// Propose returns the finding with the value that its field should have.
-func (f Finding) Propose(value string) Finding {
-	f.Proposed = value
-	return f
-}
-
 // Error gives the finding on one line, without its hint.
 func (f Finding) Error() string {
 	text := fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule)

@@ -46,5 +46,5 @@ func (p *Pass) Delegate(processor framework.ResourceListProcessor) {
 		return
 	}
 	p.Changes = append(p.Changes, x.Edit(changes)...)
-	p.objects, p.layers = nil, nil
+	p.index, p.configs = nil, nil
 }

@@ -5,14 +5,12 @@ package function
 
 import (
 	"context"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -56,6 +54,8 @@ type Input struct {
 	FromKustomize bool
 	// Known is what the caller knows of kinds beyond the resources.
 	Known Known
+	// Shared, if set, is the result of [Input.NewIndex], which spares each validator from making its own.
+	Shared *index.Index
 }
 
 // Pinned reports whether the step pins that version of the catalog's image, or one of that series.
@@ -87,8 +87,9 @@ type Pass struct {
 
 	ctx      context.Context
 	function *Function
-	objects  []*document.Resource
-	layers   *kustomization.Layers
+	index    *index.Index
+	// configs is filled by [Pass.Configures].
+	configs map[*document.Resource]string
 }
 
 // Apply runs the function, which edits the resources in place. After an error finding they
@@ -111,8 +112,8 @@ func (p *Pass) run() {
 		}
 	}()
 	p.function.Run(p)
-	p.checkShapes(p.function.Validator)
-	p.checkConfigIsLocal()
+	p.checkShapes()
+	p.checkConfigsAreLocal()
 }
 
 // Context ends when the run is to stop. A function that may take long watches it.
@@ -128,18 +129,6 @@ func (p *Pass) Report(r *document.Resource, n *document.Node, f finding.Finding)
 
 // Failed reports whether an error has been recorded.
 func (p *Pass) Failed() bool { return finding.Failed(p.Findings) }
-
-// Kinds returns what is known of kinds, from the tables and from the input as it stands now.
-func (p *Pass) Kinds(declared map[kinds.GroupKind]kinds.Scope) *kinds.Catalog {
-	if len(declared) == 0 {
-		declared = p.Known.Scopes
-	} else if len(p.Known.Scopes) > 0 {
-		own := declared
-		declared = maps.Clone(p.Known.Scopes)
-		maps.Copy(declared, own)
-	}
-	return kinds.New(append(slices.Clip(p.Resources), p.Known.CRDs...), declared)
-}
 
 // NameOf returns the last element of an image's name, without tag or digest.
 func NameOf(image string) string {

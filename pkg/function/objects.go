@@ -1,7 +1,6 @@
 package function
 
 import (
-	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -22,31 +21,8 @@ func Rules() []finding.Rule {
 	return []finding.Rule{InputInvalid, MetadataInvalid, ConfigInvalid, ConfigApplied, document.DuplicateKey, Failed, Reported, NotChecked}
 }
 
-// Objects returns the resources that are meant for a cluster: not local configuration,
-// Kptfiles, kustomizations, or the patches and configuration that those name.
-func (p *Pass) Objects() []*document.Resource {
-	if p.objects == nil {
-		p.objects = make([]*document.Resource, 0, len(p.Resources))
-		for _, r := range p.Resources {
-			role := p.Layers().Role(r)
-			if role <= kustomization.Resource && !r.LocalConfig() && !r.IsKptfile() && !r.IsKustomization() {
-				p.objects = append(p.objects, r)
-			}
-		}
-	}
-	return p.objects
-}
-
-// Layers tells what the kustomizations among the resources make of the others.
-func (p *Pass) Layers() *kustomization.Layers {
-	if p.layers == nil {
-		p.layers = kustomization.NewLayers(p.Resources)
-	}
-	return p.layers
-}
-
 // checkShapes reports what safe reads would otherwise pass over as merely absent.
-func (p *Pass) checkShapes(final bool) {
+func (p *Pass) checkShapes() {
 	for _, r := range p.Resources {
 		p.Findings = append(p.Findings, r.DuplicateKeys()...)
 	}
@@ -58,7 +34,7 @@ func (p *Pass) checkShapes(final bool) {
 		for _, field := range [...]string{"annotations", "labels"} {
 			entries := document.Get(metadata, field)
 			if p.mapOrAbsent(r, entries, field) {
-				p.checkStrings(r, entries, final)
+				p.checkStrings(r, entries)
 			}
 		}
 	}
@@ -66,40 +42,27 @@ func (p *Pass) checkShapes(final bool) {
 
 func (p *Pass) mapOrAbsent(r *document.Resource, n *document.Node, field string) bool {
 	kind := document.TypeOf(n)
-	if kind != document.Map && kind != document.Null {
-		p.Report(r, n, MetadataInvalid.New("%s has %s as its %s, where Kubernetes needs a map", r, kind, field).
-			WithHint("write `key: value` lines under %s", field))
+	if kind != document.Map && kind != document.Null && !p.Target.Excuses(n) {
+		p.Report(r, n, p.Target.UnlessUnfinished(MetadataInvalid.New("%s has %s as its %s, where Kubernetes needs a map", r, kind, field).
+			WithHint("write `key: value` lines under %s", field)))
 	}
 	return kind == document.Map
 }
 
-func (p *Pass) checkStrings(r *document.Resource, entries *document.Node, final bool) {
+func (p *Pass) checkStrings(r *document.Resource, entries *document.Node) {
 	for key, value := range document.Fields(entries) {
 		kind := document.TypeOf(value)
-		if kind == document.String || kind == document.Null {
+		if kind == document.String || kind == document.Null || p.Target.Excuses(value) {
 			continue
 		}
 		f := MetadataInvalid.New("%s has %s under %q, where Kubernetes accepts only a string", r, kind, key.Value).
 			WithHint("put the value in quotes")
-		if !final {
+		if kind != document.List && kind != document.Map {
+			f = f.WithFix(r.SetEdit(value, document.Text(value)))
+		}
+		if !p.function.Validator {
 			f.Severity = finding.Warning // a later mutator may still repair it
 		}
-		p.Report(r, value, f)
-	}
-}
-
-// checkConfigIsLocal looks for the configuration among the objects, where kpt puts a configPath file too.
-func (p *Pass) checkConfigIsLocal() {
-	config := p.Config
-	if config == nil || config.LocalConfig() {
-		return
-	}
-	name := config.Name()
-	for _, r := range p.Objects() {
-		if r.Name() == name && r.Kind() == config.Kind() && document.Equal(document.Get(r.Root, "data"), document.Get(config.Root, "data")) {
-			p.Report(r, document.Get(r.Root, "metadata", "name"), ConfigApplied.
-				New("%s configures %s, and would also be applied to the cluster", r, p.function.Name).
-				WithHint(`add the annotation %s: "true"`, document.LocalConfigAnnotation))
-		}
+		p.Report(r, value, p.Target.UnlessUnfinished(f))
 	}
 }

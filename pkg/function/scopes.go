@@ -35,6 +35,5 @@ func (s Settings) Scopes() map[kinds.GroupKind]kinds.Scope {
 
 // ScopeHint says how to declare the scope of the kind of r.
 func ScopeHint(r *document.Resource) string {
-	kind := strings.TrimSuffix(r.Kind()+"."+r.Group(), ".")
-	return "add its CRD, or list " + kind + " under " + NamespacedKinds + " or " + ClusterScopedKinds
+	return "add its CRD, or list " + kinds.Of(r).String() + " under " + NamespacedKinds + " or " + ClusterScopedKinds
 }

@@ -19,7 +19,7 @@ var paint = &Function{Name: "paint", Doc: "# paint\n", Run: func(p *Pass) {
 		if r.Kind() == "Wall" {
 			r.File.Put(r.Root, "colour", document.NewString(colour))
 		} else if r.Kind() == "Window" {
-			p.Report(r, document.Get(r.Root, "kind"), finding.Rule{ID: "glass", Severity: finding.Error}.New("no").WithHint("a: b").Propose("Wall"))
+			p.Report(r, document.Get(r.Root, "kind"), finding.Rule{ID: "glass", Severity: finding.Error}.New("no").WithHint("a: b").WithGuess(r.SetEdit(document.Get(r.Root, "kind"), "Wall")))
 		}
 	}
 }}

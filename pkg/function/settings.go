@@ -17,6 +17,8 @@ type Settings struct {
 	Node *document.Node
 	// Report is told of each fault, with the node that has it.
 	Report func(*document.Node, finding.Finding)
+	// In is the resource that holds the map. If it is nil, findings come with no fix.
+	In *document.Resource
 }
 
 // Settings returns the function's configuration, which may hold only the known keys. They
@@ -44,7 +46,7 @@ func (p *Pass) Settings(known ...string) Settings {
 // Envelope returns the top of the function's configuration, which may hold only the known
 // keys besides those of every object.
 func (p *Pass) Envelope(known ...string) Settings {
-	s := Settings{Report: func(n *document.Node, f finding.Finding) { p.Report(p.Config, n, f) }}
+	s := Settings{In: p.Config, Report: func(n *document.Node, f finding.Finding) { p.Report(p.Config, n, f) }}
 	if p.Config == nil {
 		return s
 	}
@@ -58,11 +60,14 @@ func (s Settings) Strict(n *document.Node, known ...string) Settings {
 	}
 	for key := range document.Fields(n) {
 		if len(known) > 0 && !slices.Contains(known, key.Value) {
-			s.Report(key, ConfigInvalid.New("the configuration has the unknown key %q", key.Value).
-				WithHint("%s", finding.Suggest(key.Value, known)))
+			f := ConfigInvalid.New("the configuration has the unknown key %q", key.Value).WithHint("%s", finding.Suggest(key.Value, known))
+			if near := finding.Nearest(key.Value, known); near != "" && s.In != nil && document.Get(n, near) == nil {
+				f = f.WithGuess(s.In.RenameEdit(key, near))
+			}
+			s.Report(key, f)
 		}
 	}
-	return Settings{n, s.Report}
+	return Settings{Node: n, Report: s.Report, In: s.In}
 }
 
 // Section returns the map under key. In a ConfigMap, which holds only strings, it may be YAML text.

@@ -1,6 +1,10 @@
 package function
 
-import "github.com/krmpipe/krmpipe/pkg/document"
+import (
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
 
 // An Applier is the tool that applies a set of objects to a cluster.
 type Applier uint8
@@ -41,6 +45,28 @@ type Target struct {
 	Variables bool
 	// Beside holds the objects of other sets that may reach the same cluster.
 	Beside Neighbours
+}
+
+// Open reports whether nothing tells how the objects are applied, so that what they lack may yet be supplied.
+func (t Target) Open() bool { return t.Applier == Unknown && !t.Deployed }
+
+// SuppliesNamespace reports whether the applier gives a namespace to an object that has none.
+func (t Target) SuppliesNamespace() bool { return t.Namespace != "" || t.NamespaceUnknown }
+
+// FillsPlaceholders reports whether a placeholder may get its value on the way to the cluster.
+func (t Target) FillsPlaceholders() bool { return t.Variables || t.Open() }
+
+// Excuses reports whether n is a placeholder that may get its value on the way to the cluster.
+func (t Target) Excuses(n *document.Node) bool {
+	return t.FillsPlaceholders() && kinds.PlaceholderNode(n)
+}
+
+// UnlessUnfinished returns an error as a warning if a step that was not run might have set it right.
+func (t Target) UnlessUnfinished(f finding.Finding) finding.Finding {
+	if t.Unfinished && f.Severity == finding.Error {
+		f.Severity = finding.Warning
+	}
+	return f
 }
 
 // Neighbours finds the objects of a kind and name, in any namespace. It may be nil.

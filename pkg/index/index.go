@@ -32,9 +32,9 @@ type Index struct {
 	catalog    func() *kinds.Catalog
 	ids        func() map[*document.Resource]ID
 	byID       func() map[ID]*document.Resource
-	byName     func() map[string][]*document.Resource
+	byName     func() map[place][]*document.Resource
 	references func() map[*document.Resource][]Reference
-	needs      func() map[*document.Resource][]Reference
+	inPods     func() map[*document.Resource][]Reference
 }
 
 // New returns the index of the resources. It reads nothing yet.
@@ -47,7 +47,7 @@ func New(resources []*document.Resource, options Options) *Index {
 	x.byID = sync.OnceValue(x.sortByID)
 	x.byName = sync.OnceValue(x.sortByName)
 	x.references = sync.OnceValue(func() map[*document.Resource][]Reference { return x.collect(find) })
-	x.needs = sync.OnceValue(func() map[*document.Resource][]Reference { return x.collect(findInPod) })
+	x.inPods = sync.OnceValue(func() map[*document.Resource][]Reference { return x.collect(findInPod) })
 	return x
 }
 
@@ -66,20 +66,34 @@ func (x *Index) ID(r *document.Resource) ID {
 	if id, ok := x.ids()[r]; ok {
 		return id
 	}
-	return x.place(IDOf(r))
+	return x.applied(IDOf(r))
 }
 
 // Get returns the first object with an identity, or nil.
 func (x *Index) Get(id ID) *document.Resource { return x.byID()[id] }
 
+// IsObject reports whether r is among [Index.Objects].
+func (x *Index) IsObject(r *document.Resource) bool {
+	_, ok := x.ids()[r]
+	return ok
+}
+
 // Named returns the resources with a name, local ones too, in their order.
-func (x *Index) Named(name string) []*document.Resource { return x.byName()[name] }
+func (x *Index) Named(name string) []*document.Resource { return x.byName()[place{name: name}] }
+
+// NamedIn returns those of [Index.Named] that are applied to a namespace.
+func (x *Index) NamedIn(namespace, name string) []*document.Resource {
+	if namespace == "" {
+		return nil
+	}
+	return x.byName()[place{namespace, name}]
+}
 
 // References returns the references of an object that name a namespace, or could.
 func (x *Index) References(r *document.Resource) []Reference { return x.references()[r] }
 
 // PodReferences returns the references of a workload's pods to accounts, ConfigMaps, Secrets and claims.
-func (x *Index) PodReferences(r *document.Resource) []Reference { return x.needs()[r] }
+func (x *Index) PodReferences(r *document.Resource) []Reference { return x.inPods()[r] }
 
 func (x *Index) findObjects() []*document.Resource {
 	objects := make([]*document.Resource, 0, len(x.resources))
@@ -91,7 +105,7 @@ func (x *Index) findObjects() []*document.Resource {
 	return objects
 }
 
-func (x *Index) place(id ID) ID {
+func (x *Index) applied(id ID) ID {
 	if x.Kinds().Scope(id.GroupKind) == kinds.Cluster {
 		id.Namespace = ""
 	} else if id.Namespace == "" {
@@ -103,7 +117,7 @@ func (x *Index) place(id ID) ID {
 func (x *Index) identify() map[*document.Resource]ID {
 	ids := make(map[*document.Resource]ID, len(x.Objects()))
 	for _, r := range x.Objects() {
-		ids[r] = x.place(IDOf(r))
+		ids[r] = x.applied(IDOf(r))
 	}
 	return ids
 }
@@ -116,10 +130,15 @@ func (x *Index) sortByID() map[ID]*document.Resource {
 	return byID
 }
 
-func (x *Index) sortByName() map[string][]*document.Resource {
-	byName := map[string][]*document.Resource{}
+func (x *Index) sortByName() map[place][]*document.Resource {
+	byName := map[place][]*document.Resource{}
 	for _, r := range x.resources {
-		byName[r.Name()] = append(byName[r.Name()], r)
+		id := x.ID(r)
+		anywhere, here := place{name: id.Name}, place{id.Namespace, id.Name}
+		byName[anywhere] = append(byName[anywhere], r)
+		if here != anywhere {
+			byName[here] = append(byName[here], r)
+		}
 	}
 	return byName
 }

@@ -1,6 +1,10 @@
 package kinds
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+)
 
 // ValidNamespace reports whether name is a DNS label, as the API server demands of a namespace.
 func ValidNamespace(name string) bool {
@@ -36,4 +40,12 @@ func SystemNamespaces() []string {
 // No valid name of a kind or namespace has these characters.
 func Placeholder(name string) bool {
 	return strings.ContainsAny(name, "${}<>%") || strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
+}
+
+// PlaceholderNode is [Placeholder] for a value. YAML reads {{ .Name }} as a map whose key is a map.
+func PlaceholderNode(n *document.Node) bool {
+	for key := range document.Fields(n) {
+		return document.TypeOf(key) == document.Map
+	}
+	return Placeholder(document.Text(n))
 }

@@ -44,6 +44,9 @@ func parseScope(text string) Scope {
 // GroupKind names a kind in all its versions. The core group is "".
 type GroupKind struct{ Group, Kind string }
 
+// String gives Kind.group, or the kind alone in the core group.
+func (gk GroupKind) String() string { return strings.TrimSuffix(gk.Kind+"."+gk.Group, ".") }
+
 // Builtin reports whether Kubernetes itself serves the kind, or once did.
 func Builtin(gk GroupKind) bool { return builtinKinds()[gk].scope != Unknown }
 

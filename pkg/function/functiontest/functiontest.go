@@ -24,6 +24,8 @@ var Update = flag.Bool("update", false, "rewrite the expected output of cases an
 
 const (
 	configName   = "config.yaml"
+	targetName   = "target.yaml"
+	besidePrefix = "beside/"
 	findingsName = "findings"
 	wantPrefix   = "want/"
 	kustomizeID  = "kustomize.config.k8s.io/id"
@@ -33,6 +35,10 @@ const (
 // is the configuration; want/NAME is the exact text of each input that changes; findings
 // holds what is reported; every other file is input. Each case must also be final, and give
 // the same answer over the wire. Rules that speak of an edit need not fire on a second run.
+// Each fix is applied by itself, and must remove its finding and add none.
+//
+// target.yaml may state the fields of a [function.Target], as in `{applier: Flux, namespace: shop}`.
+// Files under beside/ then hold its neighbours. Such a case is not run over the wire, which has no target.
 func Cases(t *testing.T, f *function.Function, ofEdits ...finding.Rule) {
 	names, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(names) == 0 {
@@ -59,11 +65,14 @@ func Cases(t *testing.T, f *function.Function, ofEdits ...finding.Rule) {
 				}
 			}
 			if len(outcome.Findings) > 0 {
-				archive.Files = append(archive.Files, txtar.File{Name: findingsName, Data: []byte(Text(outcome.Findings))})
+				archive.Files = append(archive.Files, txtar.File{Name: findingsName, Data: []byte(textWithFixes(outcome.Findings))})
 			}
 			Compare(t, name, want, string(txtar.Format(archive)))
 			checkFinal(t, f, outputs, outcome, ofEdits)
-			checkWire(t, f, inputs, outputs, outcome)
+			checkFixes(t, f, inputs, outcome.Findings)
+			if _, stated := inputs[targetName]; !stated {
+				checkWire(t, f, inputs, outputs, outcome)
+			}
 		})
 	}
 }
@@ -139,21 +148,29 @@ func Apply(t testing.TB, f *function.Function, files map[string]string) (map[str
 
 func parse(t testing.TB, files map[string]string) (in function.Input, parsed []*document.File) {
 	t.Helper()
+	var beside []*document.Resource
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		file, err := document.Parse(name, []byte(files[name]))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if parsed = append(parsed, file); name == configName {
+		parsed = append(parsed, file)
+		switch {
+		case name == configName:
 			in.Config = &document.Resource{File: file, Root: file.Roots[0], Path: name}
-		} else {
+		case name == targetName:
+			in.Target = parseTarget(t, files[name])
+		case strings.HasPrefix(name, besidePrefix):
+			beside = append(beside, file.Resources()...)
+		default:
 			in.Resources = append(in.Resources, file.Resources()...)
 		}
 	}
 	in.FromKustomize = slices.ContainsFunc(in.Resources, func(r *document.Resource) bool {
 		return document.Text(r.Annotation(kustomizeID)) != ""
 	})
-	in.Target.Partial = in.FromKustomize
+	in.Target.Partial = in.Target.Partial || in.FromKustomize
+	in.Target.Beside = neighbours(beside)
 	return in, parsed
 }
 

@@ -1,0 +1,55 @@
+package hooks
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/live"
+	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/rules"
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+func (c *checker) checkHelmNames(o object) {
+	if !c.Helm {
+		return
+	}
+	c.checkNames(o, helmHook, helmEvents, rules.Hook, "so Helm drops the whole object")
+	c.checkNames(o, helmDeletion, helmDeletions, rules.Ignored, "which Helm passes over")
+	c.checkNumber(o, helmWeight)
+}
+
+func (c *checker) checkHelmNeed(o, needed object, name *document.Node) {
+	if kinds.Of(o.Resource) != live.Job && o.Kind() != "Pod" {
+		return // Helm awaits no other hook
+	}
+	for _, event := range o.list(helmHook) {
+		if slices.Contains(helmEvents, event) && !helmProvides(needed, event, o) {
+			c.Report(o.Resource, name, rules.HookOrder.New("%s needs %s, which Helm has not created when the %s hook runs", o, needed, event).
+				WithHint("make %s a %s hook with a lower %s", needed, event, helmWeight))
+			return
+		}
+	}
+}
+
+// helmProvides reports whether needed exists when Helm runs hook for an event.
+func helmProvides(needed object, event string, hook object) bool {
+	events := needed.list(helmHook)
+	if events == nil {
+		return event != "pre-install" && (event != "post-delete" || document.Text(needed.Annotation("helm.sh/resource-policy")) == "keep")
+	}
+	// Hooks run by weight, then name. Only then by kind, where all that a pod needs comes first.
+	neededWeight, _ := needed.number(helmWeight)
+	hookWeight, _ := hook.number(helmWeight)
+	if slices.Contains(events, event) && cmp.Or(cmp.Compare(neededWeight, hookWeight), cmp.Compare(needed.Name(), hook.Name())) <= 0 {
+		return true
+	}
+	if slices.Contains(needed.list(helmDeletion), "hook-succeeded") {
+		return false
+	}
+	// It may be left from an earlier event. An upgrade cannot count on one, as it may be what adds the hook.
+	action, after := strings.CutPrefix(event, "post-")
+	installed := slices.Contains(events, "pre-install") || slices.Contains(events, "post-install")
+	return after && slices.Contains(events, "pre-"+action) || installed && !strings.HasSuffix(event, "install") && !strings.HasSuffix(event, "upgrade")
+}
