@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/index"
 )
@@ -23,8 +25,9 @@ type object struct {
 func objectsOf(resources []*document.Resource) []object {
 	objects := make([]object, 0, len(resources))
 	for _, r := range resources {
-		if r.Name() != "" && !r.LocalConfig() && !r.IsKptfile() && !r.IsKustomization() {
-			objects = append(objects, object{index.IDOf(r), r.Path, r.Index})
+		id := index.IDOf(r)
+		if id.Name != "" && !r.LocalConfig() && !r.IsKptfile() && !r.IsKustomization() {
+			objects = append(objects, object{id, r.Path, r.Index})
 		}
 	}
 	return objects
@@ -33,29 +36,38 @@ func objectsOf(resources []*document.Resource) []object {
 // IdentityChanges returns the objects that the render renamed, moved to another namespace or removed, in order.
 func (r *Result) IdentityChanges() []IdentityChange {
 	after := objectsOf(r.Resources)
+	if slices.Equal(r.before, after) {
+		return nil
+	}
 	gone, appeared := without(r.before, after), without(after, r.before)
 	changes := make([]IdentityChange, len(gone))
 	for i, o := range gone {
 		changes[i].Old = o.id
 	}
 	// An object is known again by its name, or else by its place, with or without its kind.
-	taken := make([]bool, len(appeared))
+	taken, unpaired := make([]bool, len(appeared)), min(len(gone), len(appeared))
 	for _, likeness := range []func(object) object{
 		func(o object) object { o.id.Namespace, o.at = "", 0; return o },
 		func(o object) object { o.id.Namespace, o.id.Name = "", ""; return o },
 		func(o object) object { o.id.Namespace, o.path, o.at = "", "", 0; return o },
 		func(o object) object { return object{index.ID{Name: o.id.Name}, o.path, o.at} },
 	} {
-		free := map[object][]int{}
+		if unpaired == 0 {
+			break
+		}
+		free := make(map[object][]int, unpaired)
 		for j, o := range appeared {
 			if !taken[j] {
-				free[likeness(o)] = append(free[likeness(o)], j)
+				key := likeness(o)
+				free[key] = append(free[key], j)
 			}
 		}
 		for i, o := range gone {
-			if like := free[likeness(o)]; changes[i].New == nil && len(like) > 0 {
+			key := likeness(o)
+			if like := free[key]; changes[i].New == nil && len(like) > 0 {
 				changes[i].New, taken[like[0]] = &appeared[like[0]].id, true
-				free[likeness(o)] = like[1:]
+				free[key] = like[1:]
+				unpaired--
 			}
 		}
 	}
@@ -68,7 +80,7 @@ func without(objects, others []object) []object {
 	for _, o := range others {
 		present[o.id] = true
 	}
-	var rest []object
+	rest := make([]object, 0, len(objects))
 	for _, o := range objects {
 		if !present[o.id] {
 			rest = append(rest, o)
