@@ -71,6 +71,17 @@ func growths() []growth {
 		{"setters", 300, func(n int) map[string]string {
 			return map[string]string{"Kptfile": pipelineWith(each(n, "s§: v2, ")), "a.yaml": one + "data:\n" + each(n, "  k§: v1 # kpt-set: ${s§}\n")}
 		}, "render --diff", 0},
+		{"overlays whose rewrites must stay", 8, func(n int) map[string]string {
+			files := map[string]string{
+				"kustomization.yaml":      "resources:\n" + each(n, "- o§\n"),
+				"base/kustomization.yaml": "resources: [a.yaml]\ncommonLabels: {a: b}\n", "base/a.yaml": one,
+			}
+			for i := range n {
+				files[fmt.Sprint("o", i, "/kustomization.yaml")] = fmt.Sprintf("resources: [../base]\nnamespace: a\nnamePrefix: p%d-\npatchesJson6902:\n", i) +
+					"- target: {version: v1, kind: ConfigMap, name: c0}\n  patch: '- {op: add, path: /metadata/namespace, value: b}'\n"
+			}
+			return files
+		}, "fix --diff", 0},
 		{"subpackages", 30, func(n int) map[string]string {
 			files := map[string]string{"Kptfile": pipelineWith("tag: v2")}
 			for i := range n {

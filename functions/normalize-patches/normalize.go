@@ -119,7 +119,7 @@ func survey(resources []*document.Resource) (kustomizations []*document.Resource
 	files := map[string][]*document.Node{}
 	byDir := map[string]*document.Resource{}
 	around = migrate.Surroundings{
-		Documents:     func(file string) []*document.Node { return files[file] },
+		Documents:     func(_, file string) []*document.Node { return files[file] },
 		Kustomization: func(dir string) *document.Resource { return byDir[dir] },
 	}
 	for _, r := range resources {

@@ -5,11 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/krmpipe/krmpipe/internal/check"
+	"github.com/krmpipe/krmpipe/internal/fix"
 	"github.com/krmpipe/krmpipe/internal/report"
+	"github.com/krmpipe/krmpipe/internal/repository"
+	"github.com/krmpipe/krmpipe/internal/secrets"
+	"github.com/krmpipe/krmpipe/internal/stage"
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -81,12 +86,27 @@ func (c *checkCommand) run(ctx context.Context, paths []string) error {
 	if len(result.Units) == 0 && !finding.Failed(result.Findings) {
 		return nothingToCheck(onDisk, result.Findings)
 	}
-	c.checked = countUnits(result.Units)
+	c.checked, c.sources = countUnits(result.Units), sourcesOf(w.repository, result.Units)
+	secrets.Conceal(result.Findings, c.sources.Around)
 	findings, err := c.applyBaseline(c.app, slices.Concat(result.Findings, w.faults))
 	if err != nil {
 		return err
 	}
-	return c.finish(c.app, findings)
+	return c.finish(c.app, w.config.Apply(findings)) // the user's severities hold for stale entries too
+}
+
+// sourcesOf gives a report the files of the units that were checked.
+func sourcesOf(r *repository.Repository, checked []*units.Unit) report.Sources {
+	return report.Sources{
+		Preview: func(repair *finding.Fix) []stage.Change { return fix.Preview(r, repair) },
+		Around: sync.OnceValue(func() []*document.File {
+			var names []string
+			for _, u := range checked {
+				names = append(names, u.Files...)
+			}
+			return secrets.Around(r, names)
+		}),
+	}
 }
 
 // nothingToCheck is the error of paths that hold no unit, which is a mistake in a CI job and no pass.

@@ -5,11 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/krmpipe/krmpipe/internal/check"
 	"github.com/krmpipe/krmpipe/internal/fix"
-	"github.com/krmpipe/krmpipe/internal/repository"
+	"github.com/krmpipe/krmpipe/internal/secrets"
+	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -17,18 +21,21 @@ type fixCommand struct {
 	*app
 	reporting
 	writing
+	configuring
+	unsafe bool
 }
 
 func (a *app) fixCommand() *cobra.Command {
 	c := &fixCommand{app: a}
 	cmd := &cobra.Command{
 		Use:   "fix [PATH...]",
-		Short: "Modernise kustomizations, with every build proved unchanged",
-		Long: `Repair bare strings under patches, and rewrite deprecated fields, in every
-kustomization under the paths. Comments and all other lines stay.
+		Short: "Apply the safe repairs, and modernise kustomizations",
+		Long: `Repair the findings under the paths that have a single right repair, and rewrite
+the deprecated fields of kustomizations. Comments and all other lines stay.
 
-Each kustomization, and each overlay that uses it, is built in memory before and
-after. A field whose rewrite would change a build stays, and is reported.`,
+A repair is kept only if a further check shows its finding gone and no new one.
+A rewrite is kept only if the kustomization, and each overlay that uses it,
+builds to the same output. What is not kept is reported.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
@@ -37,6 +44,8 @@ after. A field whose rewrite would change a build stays, and is reported.`,
 	}
 	c.reporting.addFlags(cmd)
 	c.writing.addFlags(cmd)
+	c.configuring.addFlags(cmd)
+	cmd.Flags().BoolVar(&c.unsafe, "unsafe", false, "also apply the repairs that are guesses")
 	return cmd
 }
 
@@ -61,20 +70,37 @@ func (c *fixCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	defer release()
-	r, err := repository.Open(paths)
+	w, err := c.openWorkspace(c.app, paths)
 	if err != nil {
 		return err
 	}
-	result, err := fix.Run(ctx, r)
+	if finding.Failed(w.faults) {
+		defer func() { c.status = statusTrouble }()
+		return c.finish(c.app, w.faults)
+	}
+	result, err := fix.Run(ctx, w.repository, fix.Options{Options: check.Options{Functions: c.functions, Config: w.config}, Unsafe: c.unsafe})
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.stderr, "%s to rewrite in %s\n", finding.Count(result.Rewritten, "field"), finding.Count(result.Found, "kustomization"))
+	c.announce(result)
+	c.around = sync.OnceValue(func() []*document.File { return secrets.Around(w.repository, w.repository.List().Files) })
+	secrets.Conceal(result.Findings, c.around)
 	drift, err := c.deliver(ctx, c.app, result.Changes)
 	if err != nil {
 		return err
 	}
-	return c.finish(c.app, append(result.Findings, drift...))
+	return c.finish(c.app, slices.Concat(result.Findings, w.faults, drift))
+}
+
+// announce says what is to change, and what --unsafe would add.
+func (c *fixCommand) announce(result *fix.Result) {
+	for _, f := range result.Repaired {
+		fmt.Fprintln(c.stderr, "repair", finding.Printable(fmt.Sprintf("%s: %s [%s]", f.Position, f.Message, f.Rule)))
+	}
+	fmt.Fprintf(c.stderr, "%s to rewrite in %s\n", finding.Count(result.Rewritten, "field"), finding.Count(result.Kustomizations, "kustomization"))
+	if result.Guesses > 0 {
+		fmt.Fprintf(c.stderr, "--unsafe would guess at the repair of %s\n", finding.Count(result.Guesses, "more finding"))
+	}
 }
 
 // commonFolder returns the innermost folder that holds all the paths.

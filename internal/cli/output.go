@@ -27,6 +27,7 @@ type reporting struct {
 	// checked counts what the command went through, for the report's summary.
 	checked       []report.Count
 	listUnchecked bool
+	sources       report.Sources
 	// terminal is where the report without a file goes.
 	terminal io.Writer
 }
@@ -88,7 +89,7 @@ func (r *reporting) prepare(a *app, stdoutTaken bool) error {
 
 // finish writes the reports, and sets the exit status.
 func (r *reporting) finish(a *app, findings []finding.Finding) error {
-	rep := report.Report{Findings: finding.Sorted(findings), Rules: a.rules().Rules(), FailOn: r.failOn, Checked: r.checked, ListUnchecked: r.listUnchecked}
+	rep := report.Report{Findings: finding.Sorted(findings), Rules: a.rules().Rules(), FailOn: r.failOn, Checked: r.checked, ListUnchecked: r.listUnchecked, Sources: r.sources}
 	if slices.ContainsFunc(rep.Findings, rep.Fails) {
 		a.status = statusFindings
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/secrets"
 	"github.com/krmpipe/krmpipe/internal/stage"
 	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -96,8 +97,12 @@ func (c *renderCommand) run(ctx context.Context, dir string) error {
 		return err
 	}
 	c.printRuns(result)
-	for _, file := range root.AllFiles() {
-		c.around = append(c.around, file.Doc)
+	c.around = func() []*document.File {
+		var files []*document.File
+		for _, file := range root.AllFiles() {
+			files = append(files, file.Doc)
+		}
+		return files
 	}
 	secrets.Conceal(result.Findings, c.around)
 	if c.resultsDir != "" {

@@ -18,8 +18,8 @@ type writing struct {
 	check, diff bool
 	// elsewhere is set if the result goes to another place than the files that were read.
 	elsewhere bool
-	// around holds the files that were read, which tell what a diff must hide.
-	around []*document.File
+	// around returns the files that tell what a diff must hide.
+	around func() []*document.File
 	area   *stage.Area
 }
 
@@ -65,7 +65,7 @@ func (w *writing) deliver(ctx context.Context, a *app, changes []stage.Change) (
 		}
 	}
 	if w.diff {
-		if err := report.Diff(a.stdout, changes, w.around); err != nil {
+		if err := report.Diff(a.stdout, changes, w.around()); err != nil {
 			return nil, err
 		}
 	}

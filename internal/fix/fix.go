@@ -1,149 +1,106 @@
-// Package fix modernises the kustomizations of a tree, and proves each build unchanged.
+// Package fix works out repairs in memory. It rewrites kustomizations, with each build proved
+// unchanged, and applies the fixes of a check's findings, with a further check as the proof.
 package fix
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
 
-	"github.com/krmpipe/krmpipe/internal/kustomize"
-	"github.com/krmpipe/krmpipe/internal/kustomize/migrate"
+	"github.com/krmpipe/krmpipe/internal/check"
 	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/stage"
-	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
-// Unverified marks a rewrite that was made on inspection alone.
-var Unverified = finding.Rule{ID: "rewrite-unverified", Severity: finding.Warning, Summary: "A field was rewritten on inspection, as not every build could be compared."}
+// Options says what to check with, and how far to go.
+type Options struct {
+	check.Options
+	// Unsafe also applies the fixes that are guesses.
+	Unsafe bool
+}
 
 // Result is a fix, still in memory.
 type Result struct {
-	Changes  []stage.Change
+	Changes []stage.Change
+	// Findings holds what stays though it has a repair, and what was rewritten without proof.
 	Findings []finding.Finding
-	// Found counts the kustomizations, and Rewritten their fields that change.
-	Found, Rewritten int
+	// Repaired holds the findings whose fixes were applied.
+	Repaired []finding.Finding
+	// Kustomizations counts those under the named paths, and Rewritten their fields that change.
+	Kustomizations, Rewritten int
+	// Guesses counts the findings that only [Options.Unsafe] would repair.
+	Guesses int
 }
 
-// A candidate is one rewrite of one file.
-type candidate struct {
-	migrate.Rewrite
-	file *kustomize.Kustomization
-	// declined is the reason why it is not made, once there is one.
-	declined string
-	// unverified is the reason why it rests on inspection, if it does.
-	unverified string
-}
-
+// A fixer is one run. It never touches the disk.
 type fixer struct {
-	graph      *kustomize.Graph
-	candidates map[*kustomize.Kustomization][]*candidate
-	byDir      map[string]*document.Resource
+	Options
+	// repository holds the files with all changes so far.
+	repository *repository.Repository
+	// texts holds the new content of each changed file, by its real name.
+	texts map[string][]byte
 }
 
-// Run works out the fix of every kustomization at or below the paths. Overlays that use them
-// are looked for in all of the repository, and built, but not changed.
-func Run(ctx context.Context, r *repository.Repository) (*Result, error) {
-	f := &fixer{graph: kustomize.NewGraph(r), candidates: map[*kustomize.Kustomization][]*candidate{}, byDir: map[string]*document.Resource{}}
-	listing := r.List()
-	all := f.graph.Add(slices.DeleteFunc(listing.Files, func(name string) bool { return !document.IsKustomizationFile(name) }))
-	files := slices.DeleteFunc(all, func(k *kustomize.Kustomization) bool { return !r.IsNamed(k.Path) })
-	faults := slices.DeleteFunc(listing.Faults, func(fault finding.Finding) bool { return !r.IsNamed(fault.File) })
-	for _, k := range f.graph.All {
-		f.byDir[k.Dir] = k.Resource
-	}
-	result := &Result{Findings: faults}
-	for _, k := range files {
-		if _, seen := f.candidates[k]; !seen {
-			result.Found++
-			result.Findings = slices.Concat(result.Findings, k.Findings, f.survey(k))
-		}
-	}
-	if err := f.prove(ctx); err != nil {
-		return nil, err
-	}
-	for _, k := range slices.SortedFunc(maps.Keys(f.candidates), byPath) {
-		if err := f.conclude(k, result); err != nil {
+// Run works out the fix of all that is at or below the repository's named paths. Whatever else
+// uses those files is built and checked too, but not changed.
+func Run(ctx context.Context, r *repository.Repository, options Options) (*Result, error) {
+	f := &fixer{Options: options, repository: r, texts: map[string][]byte{}}
+	result := &Result{}
+	// A repair may let a build succeed, and so allow a rewrite. The last round finds what a second run would.
+	for {
+		rewritten, err := f.rewrite(ctx)
+		if err != nil {
 			return nil, err
 		}
+		repaired, err := f.repair(ctx)
+		if err != nil {
+			return nil, err
+		}
+		result.Rewritten += rewritten.fields
+		result.Repaired = append(result.Repaired, repaired.made...)
+		result.Findings = append(result.Findings, options.Config.Apply(rewritten.unverified)...)
+		if len(repaired.made) == 0 {
+			result.Kustomizations, result.Guesses = rewritten.kustomizations, repaired.guesses
+			result.Findings = slices.Concat(result.Findings, options.Config.Apply(rewritten.left), repaired.refused)
+			break
+		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(f.texts)) {
+		old := r.ReadFor(path.Dir(name), name)
+		result.Changes = append(result.Changes, stage.Change{Path: name, Info: old.Info, Old: old.Data, New: f.texts[name]})
+	}
+	result.Findings = withoutFixes(finding.Sorted(result.Findings))
 	return result, nil
 }
 
-func (f *fixer) survey(k *kustomize.Kustomization) []finding.Finding {
-	if f.candidates[k] = nil; k.Resource == nil {
-		if len(k.Findings) > 0 {
-			return nil
-		}
-		note := Unverified.New("the kustomization is empty or is not a map, so it is left as it is").WithHint("krmpipe check tells what keeps it from building")
-		return []finding.Finding{note.At(finding.Position{File: k.Path, Line: 1, Column: 1})}
+// withoutFixes keeps a report from offering what this run has not done.
+func withoutFixes(findings []finding.Finding) []finding.Finding {
+	for i := range findings {
+		findings[i].Fix = nil
 	}
-	rewrites, rest := migrate.Survey(k.Resource)
-	for _, w := range rewrites {
-		c := &candidate{Rewrite: w, file: k, declined: w.Obstacle(f.surroundings())}
-		if _, err := migrate.Apply(k.Data, w.Field); err != nil {
-			c.declined = err.Error()
-		}
-		f.candidates[k] = append(f.candidates[k], c)
-	}
-	return rest
+	return findings
 }
 
-func (f *fixer) surroundings(users ...*kustomize.Kustomization) migrate.Surroundings {
-	around := migrate.Surroundings{Kustomization: func(dir string) *document.Resource { return f.byDir[dir] }, Documents: func(name string) []*document.Node {
-		if doc, _ := f.graph.Repository.ReadFor(path.Dir(name), name).Document(); doc != nil {
-			return append([]*document.Node{}, doc.Roots...)
-		}
-		return nil
-	}}
-	var readable []*document.Resource
-	for _, user := range users {
-		if user.Resource != nil {
-			readable = append(readable, user.Resource)
-		}
-	}
-	return around.UsedBy(readable)
+// accept makes new texts, by real name, part of the result.
+func (f *fixer) accept(texts map[string][]byte) {
+	maps.Copy(f.texts, texts)
+	f.repository = f.repository.With(texts)
 }
 
-// text returns a file with the rewrites that pass the filter, or nil if none does.
-func (f *fixer) text(k *kustomize.Kustomization, made func(*candidate) bool) ([]byte, error) {
-	var fields []migrate.Field
-	for _, c := range f.candidates[k] {
-		if c.declined == "" && made(c) {
-			fields = append(fields, c.Field)
-		}
-	}
-	if fields == nil {
-		return nil, nil
-	}
-	return migrate.Apply(k.Data, fields...)
-}
+// realName names the file that changes when one of that name is written.
+func realName(r *repository.Repository, name string) string { return r.Name(r.Real(name)) }
 
-func (f *fixer) conclude(k *kustomize.Kustomization, result *Result) error {
-	data, err := f.text(k, func(*candidate) bool { return true })
-	if fault, ok := errors.AsType[finding.Finding](err); ok {
-		return fmt.Errorf("rewrite %s: %s", k.Path, fault.Message)
+// mayChange reports a file that the user named, and that neither git nor the configuration leaves out.
+func (f *fixer) mayChange(name string) bool {
+	r := f.repository
+	name = realName(r, name)
+	if f.Config.Excludes(name) || r.RootOf(name) == nil {
+		return false
 	}
-	if data != nil && err == nil {
-		result.Changes = append(result.Changes, stage.Change{Path: k.Path, Info: k.Info, Old: k.Data, New: data})
-	}
-	for _, c := range f.candidates[k] {
-		switch {
-		case c.declined != "":
-			result.Findings = append(result.Findings, c.Declined(c.declined))
-			continue
-		case err != nil:
-			result.Findings = append(result.Findings, c.Declined(err.Error()))
-			continue
-		case c.unverified != "":
-			note := Unverified.New("%s is safe to rewrite by inspection, but that is unverified: %s", c.Field, c.unverified).
-				WithHint("compare the builds with your own kustomize flags")
-			result.Findings = append(result.Findings, note.At(c.Finding.Position))
-		}
-		result.Rewritten++
-	}
-	return nil
+	return slices.ContainsFunc(r.Named, func(named string) bool {
+		_, below := r.Below(named, name)
+		return below && (!r.Ignored(name, false) || named == name || r.Ignored(named, true))
+	})
 }

@@ -14,6 +14,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/krmpipe/krmpipe/functions"
+	"github.com/krmpipe/krmpipe/internal/check"
+	"github.com/krmpipe/krmpipe/internal/config"
 	"github.com/krmpipe/krmpipe/internal/fix"
 	"github.com/krmpipe/krmpipe/internal/repository"
 )
@@ -180,7 +183,8 @@ func apply(t *testing.T) *fix.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := fix.Run(t.Context(), r)
+	settings, _ := config.Read("", false, r.Named, nil)
+	result, err := fix.Run(t.Context(), r, fix.Options{Options: check.Options{Functions: functions.All(), Config: settings}})
 	if err != nil {
 		t.Fatal(err)
 	}

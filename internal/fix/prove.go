@@ -3,7 +3,6 @@ package fix
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,124 +19,121 @@ type build struct {
 	closure []*kustomize.Kustomization
 	// err is why it does not build before the fix.
 	err error
-	// tried counts the rewrites of its last trial, or is -1; difference is what they made.
-	tried      int
-	difference string
-	// before is the output to keep, held only while a difference needs it again.
-	before *kustomize.Build
+	// proved counts the rewrites with which it is known to stay the same, or is -1. Rewrites
+	// are only ever withdrawn, so an equal count means an equal set.
+	proved int
+	// tried holds the rewrites of its last trial, and vetoes what the harmful ones would change.
+	tried  []*candidate
+	vetoes map[*candidate]string
 }
 
-func byPath(a, b *kustomize.Kustomization) int { return cmp.Compare(a.Path, b.Path) }
-
-// prove declines rewrites until every build is as it was. Nearly all are harmless, so all are
-// tried at once, and only a build that changes is searched for its culprits.
-func (f *fixer) prove(ctx context.Context) error {
-	builds := f.affected()
-	all := slices.SortedFunc(maps.Values(builds), func(a, b *build) int {
-		return cmp.Or(cmp.Compare(len(a.closure), len(b.closure)), byPath(a.Kustomization, b.Kustomization))
-	})
-	for first := true; ; first = false {
-		tree.Each(all, func(b *build) {
-			// Rewrites are only ever withdrawn, so an equal count means an equal set.
-			if open := f.open(b); ctx.Err() == nil && b.err == nil && len(open) != b.tried {
-				b.tried, b.difference = len(open), ""
-				if b.before == nil {
-					b.before, b.err = f.build(b, nil)
-				}
-				if b.err == nil && len(open) > 0 {
-					b.difference = f.try(b, b.before, open)
-				}
-				if b.difference == "" {
-					b.before = nil
-				}
-			}
-		})
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		if first {
-			f.inspect(builds)
-		}
-		// The smallest build that changed has the fewest suspects. Those that share none go in the same round.
-		settled, searched := true, map[*candidate]bool{}
-		for _, b := range all {
-			open := f.open(b)
-			if b.err != nil || len(open) == b.tried && b.difference == "" {
-				continue
-			}
-			if settled = false; len(open) == b.tried && !slices.ContainsFunc(open, func(c *candidate) bool { return searched[c] }) {
-				f.search(b, b.before, nil, open, b.difference)
-				for _, c := range open {
-					searched[c] = true
-				}
+// prove declines rewrites until every build is as it was. It goes from the bases up, so that a
+// harmful rewrite is found in the smallest build that shows it, and a large one is made only twice.
+func (w *rewriter) prove(ctx context.Context) error {
+	builds := w.affected()
+	levels := byLevel(builds)
+	for inspected := false; ; inspected = true {
+		for _, level := range levels {
+			if err := w.settle(ctx, level); err != nil {
+				return err
 			}
 		}
-		if settled {
+		if !inspected {
+			w.inspect(builds)
+		}
+		// An overlay may have withdrawn a rewrite that its base was proved with.
+		if !slices.ContainsFunc(slices.Concat(levels...), w.unproved) {
 			return nil
 		}
 	}
 }
 
-// affected returns the builds that a rewrite could change.
-func (f *fixer) affected() map[*kustomize.Kustomization]*build {
-	builds := map[*kustomize.Kustomization]*build{}
-	for k, candidates := range f.candidates {
-		if !slices.ContainsFunc(candidates, f.needsProof) {
-			continue
+// byLevel sorts builds by how many layers of bases they have, and then by path.
+func byLevel(builds map[*kustomize.Kustomization]*build) [][]*build {
+	heights := map[*kustomize.Kustomization]int{}
+	var height func(k *kustomize.Kustomization) int
+	height = func(k *kustomize.Kustomization) int {
+		if known, ok := heights[k]; ok {
+			return known
 		}
-		for _, user := range k.Dependents() {
-			if builds[user] == nil {
-				builds[user] = &build{Kustomization: user, closure: user.Closure(), tried: -1}
+		heights[k] = 0 // this also ends a cycle
+		for _, link := range k.Links {
+			if link.Base != nil {
+				heights[k] = max(heights[k], height(link.Base)+1)
 			}
 		}
+		return heights[k]
 	}
-	return builds
+	var levels [][]*build
+	for _, b := range slices.SortedFunc(maps.Values(builds), func(a, b *build) int { return cmp.Compare(a.Path, b.Path) }) {
+		level := height(b.Kustomization)
+		for len(levels) <= level {
+			levels = append(levels, nil)
+		}
+		levels[level] = append(levels[level], b)
+	}
+	return levels
 }
 
-// needsProof is false for what kustomize's loader rewrites in the same way before any build,
-// unless a generator reads the file's very text.
-func (f *fixer) needsProof(c *candidate) bool {
-	readAsData := slices.ContainsFunc(c.file.Users, func(user *kustomize.Kustomization) bool {
-		return slices.ContainsFunc(user.Links, func(l kustomize.Link) bool { return l.Base == c.file && l.File == c.file.Path })
-	})
-	return c.declined == "" && (!c.Neutral || readAsData && !c.repairs())
-}
+func (w *rewriter) unproved(b *build) bool { return b.err == nil && len(w.open(b)) != b.proved }
 
-// repairs reports a rewrite without which nothing builds.
-func (c *candidate) repairs() bool {
-	return c.Field == migrate.BarePatches && c.Finding.Severity == finding.Error
-}
-
-// open returns the rewrites that take part in a build and are not declined.
-func (f *fixer) open(b *build) []*candidate {
-	var open []*candidate
-	for _, k := range b.closure {
-		for _, c := range f.candidates[k] {
-			if c.declined == "" && !c.repairs() {
-				open = append(open, c)
+// settle tries the builds side by side, and declines what they veto, until each is proved.
+func (w *rewriter) settle(ctx context.Context, builds []*build) error {
+	for {
+		pending := slices.DeleteFunc(slices.Clone(builds), func(b *build) bool { return !w.unproved(b) })
+		if len(pending) == 0 {
+			return nil
+		}
+		tree.Each(pending, func(b *build) {
+			if ctx.Err() == nil {
+				w.judge(b)
 			}
+		})
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		for _, b := range pending {
+			// A verdict counts only if an earlier one has not withdrawn a rewrite that it rests on.
+			if slices.ContainsFunc(b.tried, func(c *candidate) bool { return c.declined != "" }) {
+				continue
+			}
+			for c, difference := range b.vetoes {
+				c.declined = difference
+			}
+			b.proved = len(b.tried) - len(b.vetoes)
 		}
 	}
-	return open
 }
 
-// build builds b with the repairs and the given rewrites.
-func (f *fixer) build(b *build, rewrites []*candidate) (*kustomize.Build, error) {
-	edits := kustomize.Edits{}
-	for _, k := range b.closure {
-		text, err := f.text(k, func(c *candidate) bool { return c.repairs() || slices.Contains(rewrites, c) })
-		if err != nil {
-			return nil, err
-		} else if text != nil {
-			edits[k] = text
-		}
+// judge finds the open rewrites that would change a build. Nearly all are harmless, so all are tried at once first.
+func (w *rewriter) judge(b *build) {
+	b.tried, b.vetoes = w.open(b), map[*candidate]string{}
+	var before *kustomize.Build
+	before, b.err = w.build(b, nil)
+	if b.err == nil && len(b.tried) > 0 {
+		w.search(b, before, nil, b.tried)
 	}
-	return f.graph.Build(b.Kustomization, edits)
+}
+
+// search vetoes the suspects that make a difference, given the rewrites that are kept, and
+// returns those with the harmless suspects added.
+func (w *rewriter) search(b *build, before *kustomize.Build, kept, suspects []*candidate) []*candidate {
+	all := slices.Concat(kept, suspects)
+	difference := w.try(b, before, all)
+	switch {
+	case difference == "":
+		return all
+	case len(suspects) == 1:
+		b.vetoes[suspects[0]] = difference
+		return kept
+	}
+	kept = w.search(b, before, kept, suspects[:len(suspects)/2])
+	return w.search(b, before, kept, suspects[len(suspects)/2:])
 }
 
 // try returns what the rewrites would change in a build, or "".
-func (f *fixer) try(b *build, before *kustomize.Build, rewrites []*candidate) string {
-	after, err := f.build(b, rewrites)
+func (w *rewriter) try(b *build, before *kustomize.Build, rewrites []*candidate) string {
+	after, err := w.build(b, rewrites)
 	if err != nil {
 		return fmt.Sprintf("the build of %s would fail: %s", b.Dir, kustomize.Cause(err))
 	}
@@ -147,73 +143,75 @@ func (f *fixer) try(b *build, before *kustomize.Build, rewrites []*candidate) st
 	return ""
 }
 
-// search declines the suspects that make the difference, given the rewrites that are kept,
-// and returns those with the harmless suspects added.
-func (f *fixer) search(b *build, before *kustomize.Build, kept, suspects []*candidate, difference string) []*candidate {
-	if difference == "" {
-		return slices.Concat(kept, suspects)
+// build builds b with the given rewrites, and with those that nothing builds without.
+func (w *rewriter) build(b *build, rewrites []*candidate) (*kustomize.Build, error) {
+	made := map[*candidate]bool{}
+	for _, c := range rewrites {
+		made[c] = true
 	}
-	if len(suspects) == 1 {
-		suspects[0].declined = difference
-		return kept
-	}
-	for _, half := range [][]*candidate{suspects[:len(suspects)/2], suspects[len(suspects)/2:]} {
-		kept = f.search(b, before, kept, half, f.try(b, before, slices.Concat(kept, half)))
-	}
-	return kept
-}
-
-// inspect deals with rewrites that some build cannot vouch for. One that is broken already has no say.
-func (f *fixer) inspect(builds map[*kustomize.Kustomization]*build) {
-	for k, candidates := range f.candidates {
-		if !slices.ContainsFunc(candidates, f.needsProof) {
-			f.noteOutsiders(k)
+	edits := kustomize.Edits{}
+	for _, k := range b.closure {
+		s := w.sourceOf[k]
+		if s == nil {
 			continue
 		}
-		users := k.Dependents()
-		gap, vouched := "", false
-		for _, user := range users {
-			err := builds[user].err
-			if _, unbuildable := errors.AsType[kustomize.Unbuildable](err); unbuildable && gap == "" {
-				gap = fmt.Sprintf("%s is not built here, as %v", user.Dir, err)
-			}
-			// A component alone has nothing to act on.
-			vouched = vouched || err == nil && !user.IsComponent()
+		text, err := s.text(func(c *candidate) bool { return c.essential() || made[c] })
+		if err != nil {
+			return nil, err
 		}
-		blocked := gap != ""
-		if err := builds[k].err; gap == "" && !vouched && (k.IsComponent() || err == nil) {
-			gap = "no kustomization that builds uses this component"
-		} else if gap == "" && !vouched {
-			gap = fmt.Sprintf("%s does not build: %s", k.Dir, kustomize.Cause(err))
-		}
-		if gap == "" {
-			continue
-		}
-		around := f.surroundings(users...)
-		for _, c := range candidates {
-			// A neutral rewrite needs no word where the build is merely broken.
-			if c.declined != "" || c.Neutral && !blocked {
-				continue
-			}
-			if doubt := c.Risk(around); doubt != "" {
-				c.declined = doubt + ", and " + gap
-			}
-			c.unverified = gap
+		if text != nil {
+			edits[k] = text
 		}
 	}
+	return w.graph.Build(b.Kustomization, edits)
 }
 
-// noteOutsiders marks the neutral rewrites of a kustomization that could not have been built.
-func (f *fixer) noteOutsiders(k *kustomize.Kustomization) {
-	if len(f.candidates[k]) == 0 {
-		return
-	}
-	for _, base := range k.Closure() {
-		if outsiders := f.graph.Outsiders(base); len(outsiders) > 0 {
-			for _, c := range f.candidates[k] {
-				c.unverified = fmt.Sprintf("%s is not built here, as %v", k.Dir, outsiders[0].Unbuildable)
+// affected returns the builds that a rewrite could change.
+func (w *rewriter) affected() map[*kustomize.Kustomization]*build {
+	builds := map[*kustomize.Kustomization]*build{}
+	for _, s := range w.sources {
+		if !s.needsProof() {
+			continue
+		}
+		for _, reader := range s.readers {
+			for _, user := range reader.Dependents() {
+				if builds[user] == nil {
+					builds[user] = &build{Kustomization: user, closure: user.Closure(), proved: -1}
+				}
 			}
-			return
 		}
 	}
+	return builds
+}
+
+// needsProof is false if kustomize's loader makes the same rewrites before any build, unless a
+// generator reads the file's very text.
+func (s *source) needsProof() bool {
+	return slices.ContainsFunc(s.candidates, func(c *candidate) bool {
+		return c.declined == "" && (!c.Neutral || !c.essential() && slices.ContainsFunc(s.readers, (*kustomize.Kustomization).IsReadAsData))
+	})
+}
+
+// essential reports a rewrite without which nothing builds.
+func (c *candidate) essential() bool {
+	return c.Field == migrate.BarePatches && c.Finding.Severity == finding.Error
+}
+
+// open returns the rewrites that take part in a build and are not declined.
+func (w *rewriter) open(b *build) []*candidate {
+	var open []*candidate
+	seen := map[*source]bool{nil: true}
+	for _, k := range b.closure {
+		s := w.sourceOf[k]
+		if seen[s] {
+			continue
+		}
+		seen[s] = true
+		for _, c := range s.candidates {
+			if c.declined == "" && !c.essential() {
+				open = append(open, c)
+			}
+		}
+	}
+	return open
 }

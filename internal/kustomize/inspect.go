@@ -63,7 +63,7 @@ func (g *Graph) inspect(k *Kustomization) *inspection {
 		i.broken = true
 		return i
 	}
-	i.inspectForm(k)
+	i.inspectForm(g, k)
 	listed := map[string]bool{}
 	for _, link := range k.Links {
 		faults := g.checkLink(k, link, listed[link.File])
@@ -96,7 +96,7 @@ func (g *Graph) inspect(k *Kustomization) *inspection {
 }
 
 // inspectForm reports deprecated fields and bare strings, and repairs those so that the rest can be checked.
-func (i *inspection) inspectForm(k *Kustomization) {
+func (i *inspection) inspectForm(g *Graph, k *Kustomization) {
 	original := k.original()
 	if original == nil {
 		return
@@ -104,7 +104,7 @@ func (i *inspection) inspectForm(k *Kustomization) {
 	rewrites, rest := migrate.Survey(original.Resource)
 	i.faults = slices.Concat(i.faults, rest, migrate.Ambiguities(original.Resource))
 	for _, rewrite := range rewrites {
-		i.faults = append(i.faults, rewrite.Finding)
+		i.faults = append(i.faults, rewrite.Offer(original.Data, g.Surroundings(original.Dependents()...)))
 		if rewrite.Finding.Severity == finding.Error {
 			i.text, _ = migrate.Apply(k.Data, rewrite.Field)
 		}

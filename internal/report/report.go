@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/krmpipe/krmpipe/internal/stage"
+	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -23,6 +25,15 @@ type Report struct {
 	ListUnchecked bool
 	// Colour allows terminal colours in the text format.
 	Colour bool
+	Sources
+}
+
+// Sources lets a report show fixes as text. Either both functions are nil, or neither is.
+type Sources struct {
+	// Preview returns what a fix would make of its files, or nil.
+	Preview func(*finding.Fix) []stage.Change
+	// Around returns the files that tell which lines are secret.
+	Around func() []*document.File
 }
 
 // A Count is a number of things of one sort.

@@ -3,10 +3,11 @@ package report
 import (
 	"cmp"
 	"io"
-	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/krmpipe/krmpipe/internal/secrets"
 	"github.com/krmpipe/krmpipe/internal/version"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -42,13 +43,12 @@ type (
 		Message      sarifText         `json:"message"`
 		Locations    []sarifLocation   `json:"locations,omitempty"`
 		Fingerprints map[string]string `json:"partialFingerprints"`
+		Fixes        []sarifFix        `json:"fixes,omitempty"`
 	}
 	sarifLocation struct {
 		Physical struct {
-			Artifact struct {
-				URI string `json:"uri"`
-			} `json:"artifactLocation"`
-			Region struct {
+			Artifact sarifArtifact `json:"artifactLocation"`
+			Region   struct {
 				Line   int `json:"startLine"`
 				Column int `json:"startColumn,omitempty"`
 			} `json:"region"`
@@ -61,6 +61,7 @@ func (r Report) writeSARIF(w io.Writer) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "krmpipe", version.Version, []sarifRule{}
 	findings := r.listed()
+	index := sync.OnceValue(func() *secrets.Index { return secrets.Find(r.Around()) })
 	for i, fingerprint := range fingerprints(findings) {
 		f := findings[i]
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Rule }) {
@@ -71,10 +72,11 @@ func (r Report) writeSARIF(w io.Writer) error {
 			Level:        [...]string{"error", "warning", "note"}[f.Severity.Rank()],
 			Message:      sarifText{sarifLiteral(withHint(f))},
 			Fingerprints: map[string]string{"krmpipe/v1": fingerprint},
+			Fixes:        r.sarifFixes(f, index),
 		}
 		if f.File != "" {
 			var at sarifLocation
-			at.Physical.Artifact.URI = (&url.URL{Path: f.File}).String()
+			at.Physical.Artifact = artifactOf(f.File)
 			at.Physical.Region.Line, at.Physical.Region.Column = max(f.Line, 1), f.Column
 			result.Locations = []sarifLocation{at}
 		}

@@ -35,7 +35,7 @@ type Repository struct {
 	Roots []*Root
 
 	cwd string
-	// edits holds the content of files that is read in place of the disk's.
+	// edits holds the content of files that is read in place of the disk's, by real path.
 	edits map[string][]byte
 	// real caches real paths, and files holds a reader for each name.
 	real, files *sync.Map
@@ -101,9 +101,12 @@ func (r *Repository) With(edits map[string][]byte) *Repository {
 	edited := *r
 	edited.edits, edited.files = map[string][]byte{}, &sync.Map{}
 	maps.Copy(edited.edits, r.edits)
-	maps.Copy(edited.edits, edits)
+	changed := map[string]bool{}
+	for name, data := range edits {
+		edited.edits[r.Real(name)], changed[r.Real(name)] = data, true
+	}
 	for name, read := range r.files.Range {
-		if _, changes := edits[name.(string)]; !changes {
+		if !changed[r.Real(name.(string))] {
 			edited.files.Store(name, read)
 		}
 	}
@@ -233,7 +236,7 @@ func (r *Repository) ReadFor(dir, name string) *tree.File {
 
 // Fill is [Repository.ReadFor] into a file that is the caller's own to edit.
 func (r *Repository) Fill(dir string, file *tree.File) {
-	data, edited := r.edits[r.Name(file.Path)]
+	data, edited := r.editOf(file.Path)
 	switch {
 	case !r.Readable(dir, file.Path):
 		file.Findings = []finding.Finding{r.refusal(file.Path)}
@@ -246,10 +249,18 @@ func (r *Repository) Fill(dir string, file *tree.File) {
 	}
 }
 
+func (r *Repository) editOf(name string) (data []byte, edited bool) {
+	if len(r.edits) > 0 {
+		data, edited = r.edits[r.Real(name)]
+	}
+	return data, edited
+}
+
 // Mentions reports whether a file holds a word, without parsing it. It only spares the parsing of
 // files that cannot matter.
 func (r *Repository) Mentions(name, word string) bool {
-	if _, known := r.files.Load(name); known || r.edits[name] != nil {
+	_, known := r.files.Load(name)
+	if _, edited := r.editOf(name); known || edited {
 		return mentions(r.Read(name).Data, word)
 	}
 	if !r.Readable("", name) {

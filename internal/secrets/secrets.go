@@ -186,12 +186,13 @@ func (x *Index) Lines(file *document.File) func(line int) bool {
 	return func(line int) bool { return values[line] || file.HoldsSecret(line) }
 }
 
-// Conceal takes from the findings the excerpts that stand on secret lines of the files.
-func Conceal(findings []finding.Finding, files []*document.File) {
+// Conceal takes from the findings the excerpts that stand on secret lines of the files,
+// which it asks for only if there is an excerpt.
+func Conceal(findings []finding.Finding, files func() []*document.File) {
 	if !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Excerpt != "" }) {
 		return
 	}
-	x := Find(files)
+	x := Find(files())
 	hidden := map[string]func(int) bool{}
 	for i, f := range findings {
 		if file := x.files[f.File]; file != nil && hidden[f.File] == nil {

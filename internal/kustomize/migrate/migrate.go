@@ -133,6 +133,12 @@ func isScalar(n *document.Node) bool {
 	return document.TypeOf(n) != document.Map && document.TypeOf(n) != document.List
 }
 
+// In returns the rewrite as part of another kustomization with the same text, whose paths start elsewhere.
+func (w Rewrite) In(r *document.Resource) Rewrite {
+	w.resource = r
+	return w
+}
+
 // Offer returns the finding for a report on the kustomization with that text. It has a fix, and
 // advises krmpipe fix, only where no comparison of builds is needed to know that it will be made.
 func (w Rewrite) Offer(text []byte, around Surroundings) finding.Finding {

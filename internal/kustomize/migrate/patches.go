@@ -14,7 +14,7 @@ import (
 // unshare writes out the aliases that tie a list to other fields, which must not change with it.
 func unshare(k *text, key string) ([]byte, error) {
 	_, list := document.EntryFold(k.root, key)
-	walk(k.root, func(n *document.Node) {
+	document.Walk(k.root, func(n *document.Node) {
 		if n.Kind == yaml.AliasNode && (n == list || n.Alias == list) {
 			k.Set(n, document.Copy(n))
 		}

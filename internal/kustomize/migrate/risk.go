@@ -15,8 +15,8 @@ import (
 
 // Surroundings is what can be seen around a kustomization.
 type Surroundings struct {
-	// Documents returns the documents of a file, or nil if it cannot be seen.
-	Documents func(file string) []*document.Node
+	// Documents returns the documents of a file, or nil if the kustomization in dir cannot see it.
+	Documents func(dir, file string) []*document.Node
 	// Kustomization returns the one in a folder, or nil if it cannot be seen.
 	Kustomization func(dir string) *document.Resource
 
@@ -136,7 +136,8 @@ func describe(entry *document.Node) string {
 // documents returns those of a patch, whether entry is its text or its path.
 func (w Rewrite) documents(entry string, around Surroundings) []*document.Node {
 	if !kustomization.Inline(entry) {
-		return around.Documents(path.Join(path.Dir(w.resource.Path), entry))
+		dir := path.Dir(w.resource.Path)
+		return around.Documents(dir, path.Join(dir, entry))
 	}
 	if file, err := document.Parse("", []byte(entry)); err == nil {
 		return file.Roots
@@ -177,16 +178,17 @@ func (around Surroundings) riskToLabels(from ...*document.Resource) string {
 	queue := slices.Clone(from)
 	seen := map[*document.Resource]bool{}
 	for i := 0; i < len(queue); i++ {
+		dir := path.Dir(queue[i].Path)
 		for _, use := range kustomization.Uses(queue[i].Root) {
-			file := path.Join(path.Dir(queue[i].Path), use.Path)
+			file := path.Join(dir, use.Path)
 			base := around.Kustomization(file)
 			switch {
 			case base != nil && use.Role == kustomization.Resource && !seen[base]:
 				queue, seen[base] = append(queue, base), true
-			case base == nil && use.Role == kustomization.Resource && around.Documents(file) == nil:
+			case base == nil && use.Role == kustomization.Resource && around.Documents(dir, file) == nil:
 				return fmt.Sprintf("%q cannot be read here, and may configure labels", use.Path)
 			case use.Field == "configurations":
-				if docs := around.Documents(file); len(docs) == 0 || document.GetFold(docs[0], "labels") != nil {
+				if docs := around.Documents(dir, file); len(docs) == 0 || document.GetFold(docs[0], "labels") != nil {
 					return fmt.Sprintf("%q may configure labels in another way than commonLabels", use.Path)
 				}
 			}

@@ -19,7 +19,7 @@ func TestUsersAreReadOnceForAllRewrites(t *testing.T) {
 		all = append(all, &document.Resource{File: file, Root: file.Roots[0], Path: fmt.Sprint(i, "/kustomization.yaml")})
 	}
 	reads := 0
-	around := Surroundings{Kustomization: func(string) *document.Resource { return nil }, Documents: func(string) []*document.Node {
+	around := Surroundings{Kustomization: func(string) *document.Resource { return nil }, Documents: func(_, _ string) []*document.Node {
 		reads++
 		return []*document.Node{}
 	}}.UsedBy(all)

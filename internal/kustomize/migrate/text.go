@@ -44,20 +44,12 @@ func parseText(data []byte) (*text, error) {
 	} else if !strings.HasSuffix(k.lines[last], "\n") {
 		k.lines[last] += k.newline
 	}
-	walk(k.root, func(n *document.Node) {
+	document.Walk(k.root, func(n *document.Node) {
 		for line := n.Line + 1; n.Kind == yaml.ScalarNode && line <= k.LastLine(n); line++ {
 			k.data[line] = true
 		}
 	})
 	return k, nil
-}
-
-// walk visits n and all that is written within it, children first.
-func walk(n *document.Node, visit func(*document.Node)) {
-	for _, child := range n.Content {
-		walk(child, visit)
-	}
-	visit(n)
 }
 
 // result returns the edited lines if they say what the edited nodes do.
