@@ -138,7 +138,11 @@ func TestWritesRefuseSymlinkOutOfFolder(t *testing.T) {
 		s.must(os.Rename(s.path(s.files[1]), s.path("../real.txt")))
 		s.must(os.Symlink("../../real.txt", s.path(s.files[1])))
 		before := s.state()
-		s.expect(s.run("."), 2, "leads out of the folder")
+		if s.args[0] == "fix" { // it does not even read the file
+			s.expect(s.run("."), 1, "leads out of the folder", "[file-outside]")
+		} else {
+			s.expect(s.run("."), 2, "leads out of the folder")
+		}
 		s.expectState(before)
 	})
 }
@@ -182,7 +186,7 @@ func TestReportsGoThroughLinksPipesAndStreams(t *testing.T) {
 		`echo first >log && "$@"=/dev/stdout >>log && grep first log && grep findings log && grep warnings log`,
 	} {
 		s := newSite(t, "fix")
-		s.args = []string{"check", "--format=json"}
+		s.args = []string{"fix", "--format=json"}
 		got, _ := s.shell(script, nil)
 		s.expect(got, 0, `"findings"`)
 	}
