@@ -138,12 +138,16 @@ func TestWritesRefuseSymlinkOutOfFolder(t *testing.T) {
 		s.must(os.Rename(s.path(s.files[1]), s.path("../real.txt")))
 		s.must(os.Symlink("../../real.txt", s.path(s.files[1])))
 		before := s.state()
-		if s.args[0] == "fix" { // it does not even read the file
-			s.expect(s.run("."), 1, "leads out of the folder", "[file-outside]")
-		} else {
+		if s.args[0] == "render" {
 			s.expect(s.run("."), 2, "leads out of the folder")
+			s.expectState(before)
+			return
 		}
-		s.expectState(before)
+		// fix does not even read the file, and goes on with the others.
+		s.expect(s.run("."), 1, "[file-outside]", "2 files changed")
+		if s.get("../real.txt") != before["../real.txt"] {
+			s.t.Error("the link's target changed")
+		}
 	})
 }
 
