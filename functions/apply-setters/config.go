@@ -45,7 +45,8 @@ func readConfig(pass *function.Pass) *config {
 		limit := constraint{key: key, required: s.Bool("required"), values: s.List("values")}
 		if text := s.Text("pattern"); text != "" {
 			var err error
-			if limit.pattern, err = regexp.Compile(`^(?:` + text + `)$`); err != nil {
+			limit.pattern, err = regexp.Compile(`^(?:` + text + `)$`)
+			if err != nil {
 				s.Invalid("pattern", "a regular expression")
 			}
 		}

@@ -168,7 +168,8 @@ func (e *evidence) complete(f *field, given []string, missing []string) (string,
 			if isGiven(i) || shown[i] != nil {
 				break
 			}
-			if shown[i] = source(f)[name]; shown[i] == nil || !fits(asShown) {
+			shown[i] = source(f)[name]
+			if shown[i] == nil || !fits(asShown) {
 				delete(shown, i)
 			}
 		}

@@ -24,7 +24,8 @@ func parsePattern(text string) (*pattern, error) {
 			break
 		}
 		name, after, closed := strings.Cut(rest, "}")
-		if name = strings.TrimSpace(name); !closed || strings.Contains(name, "${") {
+		name = strings.TrimSpace(name)
+		if !closed || strings.Contains(name, "${") {
 			return nil, errors.New("has a ${ that is not closed")
 		} else if name == "" {
 			return nil, errors.New("has a setter with no name")

@@ -135,9 +135,10 @@ func isTrueOrFalse(text string) bool { return text == "true" || text == "false" 
 func convertCollection(value *document.Node, schema *kinds.Schema, present *document.Node, want document.Type) (*document.Node, document.Type) {
 	if !isCollection(value) {
 		parsed, ok := document.ParseValue(value.Value)
-		if value = parsed; !ok {
+		if !ok {
 			return nil, want
 		}
+		value = parsed
 	}
 	if kind := document.TypeOf(value); kind != want && kind != document.Null {
 		return nil, want

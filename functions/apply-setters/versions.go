@@ -1,6 +1,8 @@
 package applysetters
 
 import (
+	"slices"
+
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
@@ -10,6 +12,10 @@ import (
 func failIfPinned(pass *function.Pass) {
 	// A step that was not run might have made the fields.
 	if !pass.Pinned("v0.1") || pass.Pinned("v0.1.0") || pass.Failed() || pass.Target.Unfinished {
+		return
+	}
+	// A misspelt setter is the cause, and has its finding already.
+	if slices.ContainsFunc(pass.Findings, func(f finding.Finding) bool { return f.Rule == ruleMisspelt.ID }) {
 		return
 	}
 	f := ruleUnused.New("no field follows any of the setters, and for that the catalog's apply-setters v0.1 fails").

@@ -3,7 +3,6 @@ package checkwaitfor
 
 import (
 	_ "embed"
-	"sync"
 
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/cliutils"
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/hooks"
@@ -39,11 +38,11 @@ func run(pass *function.Pass) {
 		return
 	}
 	appliers := appliersOf(pass)
-	needs := sync.OnceValue(func() live.Needs { return live.FindNeeds(pass.Index()) })
+	needs := live.NeedsOf(pass.Index())
 	checkKeys(pass, appliers)
 	pulumi.Check(pass, provider, appliers.pulumi)
 	if appliers.cliUtils {
-		cliutils.Check(pass, needs())
+		cliutils.Check(pass, needs)
 	} else {
 		cliutils.CheckConditionStatuses(pass)
 	}

@@ -123,7 +123,8 @@ func survey(resources []*document.Resource) (kustomizations []*document.Resource
 		Kustomization: func(dir string) *document.Resource { return byDir[dir] },
 	}
 	for _, r := range resources {
-		if files[r.Path] = append(files[r.Path], r.Root); r.IsKustomization() {
+		files[r.Path] = append(files[r.Path], r.Root)
+		if r.IsKustomization() {
 			byDir[path.Dir(r.Path)], kustomizations = r, append(kustomizations, r)
 		}
 	}

@@ -87,7 +87,7 @@ func run(pass *function.Pass) {
 }
 
 func (v *validator) scope(r *document.Resource) kinds.Scope {
-	return v.Index().Kinds().Scope(kinds.Of(r))
+	return v.Index().Kinds().Scope(v.Index().ID(r).GroupKind)
 }
 
 // namespaceNode returns metadata.namespace as it is written, or nil if it is absent or empty.

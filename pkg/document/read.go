@@ -30,14 +30,16 @@ func Get(n *Node, keys ...string) *Node {
 // Entry returns a map's key and value as they are written, so the value may be an alias.
 // Both are nil if m is no map or lacks the key. Of two equal keys the last counts, as in Kubernetes.
 func Entry(m *Node, name string) (key, value *Node) {
-	if m = Resolve(m); m == nil || m.Kind != yaml.MappingNode {
+	m = Resolve(m)
+	if m == nil || m.Kind != yaml.MappingNode {
 		return nil, nil
 	}
 	if i := indexOf(m, name); i >= 0 {
 		return m.Content[i], m.Content[i+1]
 	}
 	for _, merged := range mergedInto(m) {
-		if key, value = Entry(merged, name); key != nil {
+		key, value = Entry(merged, name)
+		if key != nil {
 			return key, value
 		}
 	}
@@ -90,7 +92,8 @@ func mergedInto(m *Node) []*Node {
 
 // Text returns the scalar under keys as it is spelt, or "" for null and for anything else.
 func Text(n *Node, keys ...string) string {
-	if n = Get(n, keys...); n == nil || n.Kind != yaml.ScalarNode || n.Tag == nullTag {
+	n = Get(n, keys...)
+	if n == nil || n.Kind != yaml.ScalarNode || n.Tag == nullTag {
 		return ""
 	}
 	return n.Value
@@ -98,7 +101,8 @@ func Text(n *Node, keys ...string) string {
 
 // Items returns the entries of the list under keys, or nil. The caller must not change the slice.
 func Items(n *Node, keys ...string) []*Node {
-	if n = Get(n, keys...); n == nil || n.Kind != yaml.SequenceNode {
+	n = Get(n, keys...)
+	if n == nil || n.Kind != yaml.SequenceNode {
 		return nil
 	}
 	return n.Content

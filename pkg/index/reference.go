@@ -128,15 +128,15 @@ func (f *finder) search(key string, value *document.Node) {
 	})
 }
 
-var eachEntry = document.Through()
-
 func (f *finder) fromField(key string, value *document.Node) {
-	for n := range eachEntry.Follow(value) {
-		switch document.TypeOf(n) {
-		case document.String:
-			f.fromText(n)
-		case document.Map:
-			f.fromMap(key, n)
+	switch document.TypeOf(value) {
+	case document.String:
+		f.fromText(value)
+	case document.Map:
+		f.fromMap(key, value)
+	case document.List:
+		for _, item := range value.Content {
+			f.fromField(key, item)
 		}
 	}
 }

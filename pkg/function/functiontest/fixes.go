@@ -26,7 +26,7 @@ func textWithFixes(findings []finding.Finding) string {
 			label = "fix"
 		}
 		for _, edit := range f.Fix.Edits {
-			words := slices.Concat([]string{string(edit.Operation), edit.Position.String()}, edit.Keys)
+			words := slices.Concat([]string{string(edit.Operation), edit.String()}, edit.Keys)
 			if edit.Operation != finding.Delete {
 				words = append(words, strconv.Quote(edit.Value))
 			}

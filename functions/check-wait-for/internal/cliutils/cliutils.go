@@ -2,6 +2,7 @@
 package cliutils
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/live"
@@ -34,6 +35,10 @@ type object struct {
 	stageUnknown bool
 }
 
+func (o *object) hasDependency() bool {
+	return slices.ContainsFunc(o.edges, func(e edge) bool { return e.annotation != nil })
+}
+
 type checker struct {
 	*function.Pass
 	catalog    *kinds.Catalog
@@ -42,17 +47,20 @@ type checker struct {
 }
 
 // Check reports unreadable statuses, faulty dependencies and mutations, and stages that never end.
-func Check(pass *function.Pass, needs live.Needs) {
+func Check(pass *function.Pass, needs *live.Needs) {
 	c := newChecker(pass)
 	for _, o := range c.objects {
 		c.checkStatus(o)
 		c.checkHeld(o)
 	}
 	c.order()
-	for _, n := range needs.Pods {
-		c.checkNeed(n)
+	// Without annotations, a pod's needs are in its own stage.
+	if slices.ContainsFunc(c.objects, (*object).hasDependency) {
+		for _, n := range needs.Pods() {
+			c.checkNeed(n)
+		}
 	}
-	for _, claim := range needs.Claims {
+	for _, claim := range needs.Claims() {
 		c.checkLazyClaim(claim)
 	}
 }

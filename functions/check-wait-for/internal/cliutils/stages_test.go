@@ -23,7 +23,7 @@ import (
 var checked = &function.Function{
 	Name: "cliutils", Validator: true,
 	Rules: []finding.Rule{rules.Ignored, rules.Status, rules.Malformed, rules.External, rules.Cycle, rules.Early, rules.Path, rules.Deadlock},
-	Run:   func(pass *function.Pass) { Check(pass, live.FindNeeds(pass.Index())) },
+	Run:   func(pass *function.Pass) { Check(pass, live.NeedsOf(pass.Index())) },
 }
 
 func TestGraphsAgreeWithCLIUtils(t *testing.T) {
@@ -102,7 +102,8 @@ func randomGraph(t *testing.T, r *rand.Rand) cliobject.UnstructuredSet {
 		if err := yaml.Unmarshal([]byte(text), &u.Object); err != nil {
 			t.Fatal(err)
 		}
-		if all = append(all, u); len(chosen) == 0 || r.IntN(4) > 0 {
+		all = append(all, u)
+		if len(chosen) == 0 || r.IntN(4) > 0 {
 			chosen = append(chosen, u)
 		}
 	}

@@ -45,27 +45,27 @@ type checker struct {
 type object struct{ *document.Resource }
 
 // Check reports hooks that are passed over, and those that wait for what comes after them.
-func Check(pass *function.Pass, needs func() live.Needs, appliers Appliers) {
+func Check(pass *function.Pass, needs *live.Needs, appliers Appliers) {
 	if !appliers.Helm && !appliers.Argo {
 		return
 	}
 	c, ordered := &checker{pass, appliers}, false
 	for _, r := range pass.Objects() {
-		if document.Get(r.Root, "metadata", "annotations") == nil {
+		o := object{r}
+		if !o.hasHookKey() {
 			continue
 		}
-		o := object{r}
 		c.checkHelmNames(o)
 		c.checkArgoNames(o)
-		ordered = ordered || o.usesArgo() || o.Annotation(helmHook) != nil || o.Annotation(helmWeight) != nil
+		ordered = true
 	}
 	if !ordered {
 		return
 	}
-	for _, n := range needs().Pods {
+	for _, n := range needs.Pods() {
 		c.checkNeed(object{n.Workload}, object{n.Needed}, n.Name)
 	}
-	for _, claim := range needs().Claims {
+	for _, claim := range needs.Claims() {
 		c.checkLazyClaim(claim)
 	}
 }
@@ -80,6 +80,15 @@ var (
 	argoDeletions = []string{"HookSucceeded", "HookFailed", "BeforeHookCreation"}
 )
 
+func (o object) hasHookKey() bool {
+	for key := range document.Fields(document.Get(o.Root, "metadata", "annotations")) {
+		if strings.HasPrefix(key.Value, helmHook) || strings.HasPrefix(key.Value, argoHook) || key.Value == argoWave {
+			return true
+		}
+	}
+	return false
+}
+
 // list splits an annotation at its commas. Helm ignores letter case, and Argo CD does not.
 func (o object) list(key string) []string {
 	n := o.Annotation(key)
@@ -88,7 +97,8 @@ func (o object) list(key string) []string {
 	}
 	entries := strings.Split(n.Value, ",")
 	for i, entry := range entries {
-		if entries[i] = strings.TrimSpace(entry); strings.HasPrefix(key, "helm.sh/") {
+		entries[i] = strings.TrimSpace(entry)
+		if strings.HasPrefix(key, "helm.sh/") {
 			entries[i] = strings.ToLower(entries[i])
 		}
 	}

@@ -11,11 +11,12 @@ import (
 // Job is the kind of a Job.
 var Job = kinds.GroupKind{Group: "batch", Kind: "Job"}
 
-// Needs tells which objects of a set cannot become ready without others of it.
+// Needs tells which objects of a set cannot become ready without others of it. It reads them when first asked.
 type Needs struct {
-	// Pods holds the needs of the workloads that start pods at once.
-	Pods   []Need
-	Claims []LazyClaim
+	index *index.Index
+	pods  []Need
+	// users holds the workloads that mount each claim. It is nil until the pods are read.
+	users map[*document.Resource][]*document.Resource
 }
 
 // A Need is an object without which a workload's pods cannot start.
@@ -33,10 +34,21 @@ type LazyClaim struct {
 	Users []*document.Resource
 }
 
-// FindNeeds reads the needs of the objects in an index.
-func FindNeeds(x *index.Index) Needs {
-	var needs Needs
-	users := map[*document.Resource][]*document.Resource{}
+// NeedsOf returns the needs of the objects in an index.
+func NeedsOf(x *index.Index) *Needs { return &Needs{index: x} }
+
+// Pods returns the needs of the workloads that start pods at once.
+func (n *Needs) Pods() []Need {
+	n.readPods()
+	return n.pods
+}
+
+func (n *Needs) readPods() {
+	if n.users != nil {
+		return
+	}
+	n.users = map[*document.Resource][]*document.Resource{}
+	x := n.index
 	for _, r := range x.Objects() {
 		if kinds.PodSpec(r) == nil {
 			continue
@@ -50,24 +62,24 @@ func FindNeeds(x *index.Index) Needs {
 			}
 			seen = append(seen, needed)
 			if ref.Target.GroupKind == index.Claim {
-				users[needed] = append(users[needed], r)
+				n.users[needed] = append(n.users[needed], r)
 			}
 			if startsPods {
-				needs.Pods = append(needs.Pods, Need{r, needed, ref.NameNode})
+				n.pods = append(n.pods, Need{r, needed, ref.NameNode})
 			}
 		}
 		for _, template := range document.Items(r.Root, "spec", "volumeClaimTemplates") {
 			name := document.Text(template, "metadata", "name") + "-" + r.Name() + "-0"
 			if first := x.Get(index.ID{GroupKind: index.Claim, Namespace: x.ID(r).Namespace, Name: name}); first != nil {
-				users[first] = append(users[first], r)
+				n.users[first] = append(n.users[first], r)
 			}
 		}
 	}
-	needs.Claims = lazyClaims(x.Objects(), users)
-	return needs
 }
 
-func lazyClaims(objects []*document.Resource, users map[*document.Resource][]*document.Resource) []LazyClaim {
+// Claims returns the claims that bind only once a pod uses them.
+func (n *Needs) Claims() []LazyClaim {
+	objects := n.index.Objects()
 	lazy, lazyByDefault := map[string]bool{}, false
 	for _, r := range objects {
 		if r.Kind() == "StorageClass" && document.Text(r.Root, "volumeBindingMode") == "WaitForFirstConsumer" {
@@ -78,6 +90,7 @@ func lazyClaims(objects []*document.Resource, users map[*document.Resource][]*do
 	if len(lazy) == 0 {
 		return nil
 	}
+	n.readPods()
 	var claims []LazyClaim
 	for _, r := range objects {
 		if kinds.Of(r) != index.Claim || document.Text(r.Root, "spec", "volumeName") != "" {
@@ -85,7 +98,7 @@ func lazyClaims(objects []*document.Resource, users map[*document.Resource][]*do
 		}
 		class := document.Get(r.Root, "spec", "storageClassName")
 		if unnamed := document.TypeOf(class) == document.Null; unnamed && lazyByDefault || !unnamed && lazy[class.Value] {
-			claims = append(claims, LazyClaim{r, class, users[r]})
+			claims = append(claims, LazyClaim{r, class, n.users[r]})
 		}
 	}
 	return claims
