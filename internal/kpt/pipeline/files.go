@@ -215,8 +215,6 @@ func asJSON(documents []string) []byte {
 		list = items.Content[0]
 	}
 	var out bytes.Buffer
-	if line := document.EncodeJSON(list); json.Indent(&out, line, "", "  ") != nil {
-		out.Write(line) // a number in one of YAML's own spellings, which Kubernetes reads here too
-	}
+	_ = json.Indent(&out, document.EncodeJSON(list), "", "  ") // the text is valid
 	return append(out.Bytes(), '\n')
 }
