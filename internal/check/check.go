@@ -14,6 +14,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/internal/units"
+	"github.com/krmpipe/krmpipe/internal/units/argocd"
 	"github.com/krmpipe/krmpipe/internal/units/kpt"
 	kustomizeunits "github.com/krmpipe/krmpipe/internal/units/kustomize"
 	"github.com/krmpipe/krmpipe/internal/units/plain"
@@ -82,6 +83,7 @@ func Run(ctx context.Context, r *repository.Repository, options Options) (*Resul
 // findUnits returns the units that the named paths are part of, and the rest of the repository's.
 func (c *checker) findUnits(ctx context.Context) (wanted, others []*units.Unit, err error) {
 	for _, finder := range []units.Finder{
+		argocd.Finder{},
 		kpt.Finder{Options: pipeline.Options{Builtins: c.Functions, Prefixes: c.Config.ImagePrefixes, Known: c.known, Runner: c.Runner, SkipUnasked: true}},
 		kustomizeunits.Finder{},
 		plain.Finder{},
