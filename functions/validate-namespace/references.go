@@ -3,15 +3,19 @@ package validatenamespace
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
 func (v *validator) checkReferences(r *document.Resource) {
 	needsNamespaces := kinds.Of(r) == kinds.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}
+	// What Flux's own objects name is judged on the whole cluster, where all of it is known.
+	judgedElsewhere := v.Target.Applier == function.Flux && strings.HasSuffix(r.Group(), ".toolkit.fluxcd.io")
 	for _, ref := range v.Index().References(r) {
 		switch target := ref.Target; {
 		case needsNamespaces && ref.Holder != nil && (ref.Node == nil || target.Namespace == ""):
@@ -20,6 +24,7 @@ func (v *validator) checkReferences(r *document.Resource) {
 			if ref.Holder != nil && ref.Node != nil {
 				v.reportPlaceholder(r, ref.Node)
 			}
+		case judgedElsewhere && ref.Holder != nil:
 		case target.Name != "" && target.Name != "default" && target.Namespace != "" && target.GroupKind != (kinds.GroupKind{Group: "*", Kind: "*"}):
 			v.checkTarget(r, ref)
 		}

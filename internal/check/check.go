@@ -15,6 +15,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/internal/units/argocd"
+	"github.com/krmpipe/krmpipe/internal/units/flux"
 	"github.com/krmpipe/krmpipe/internal/units/kpt"
 	kustomizeunits "github.com/krmpipe/krmpipe/internal/units/kustomize"
 	"github.com/krmpipe/krmpipe/internal/units/plain"
@@ -83,6 +84,7 @@ func Run(ctx context.Context, r *repository.Repository, options Options) (*Resul
 // findUnits returns the units that the named paths are part of, and the rest of the repository's.
 func (c *checker) findUnits(ctx context.Context) (wanted, others []*units.Unit, err error) {
 	for _, finder := range []units.Finder{
+		flux.Finder{},
 		argocd.Finder{},
 		kpt.Finder{Options: pipeline.Options{Builtins: c.Functions, Prefixes: c.Config.ImagePrefixes, Known: c.known, Runner: c.Runner, SkipUnasked: true}},
 		kustomizeunits.Finder{},
@@ -127,6 +129,7 @@ func (c *checker) judge(ctx context.Context, u *units.Unit, set *units.Set) outc
 	if in.Target.Beside == nil {
 		in.Target.Beside = c.survey.Beside(u.Files)
 	}
+	in.Shared = in.NewIndex()
 	found := slices.Clone(set.BuildFindings)
 	for _, f := range c.Functions {
 		if f.Validator && !set.Failed && !slices.Contains(set.Judged, f) {

@@ -14,6 +14,8 @@ import (
 	"github.com/krmpipe/krmpipe/internal/report"
 	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/tree"
+	"github.com/krmpipe/krmpipe/internal/units"
+	"github.com/krmpipe/krmpipe/internal/units/flux"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -62,8 +64,8 @@ func All(functions []*function.Function) List {
 		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Unsettled,
 		report.Drift, report.Stale, fix.Unverified,
 		program.NotFound, repository.Outside, kustomize.FileMissing, kustomize.FileRepeated, kustomize.Restricted, kustomize.Unmatched, kustomize.BuildFailed,
-		config.RuleUnknown,
-	}) {
+		config.RuleUnknown, units.PathMissing,
+	}, flux.Rules()) {
 		all = append(all, Entry{Rule: rule})
 	}
 	return all

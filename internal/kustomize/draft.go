@@ -6,6 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -17,10 +20,11 @@ type Draft struct {
 	// Original is the kustomization on disk, or nil.
 	Original *Kustomization
 
-	graph  *Graph
-	dir    string
-	root   *document.Node
-	edited bool
+	graph *Graph
+	dir   string
+	root  *document.Node
+	// blank is set if the original holds nothing, and the applier accepts that.
+	edited, lenient, blank bool
 	// by is the applier's object, and at its node that stands for all that no file holds.
 	by *document.Resource
 	at *document.Node
@@ -35,6 +39,20 @@ func (g *Graph) Draft(dir string, by *document.Resource, at *document.Node) *Dra
 		}
 	}
 	return d
+}
+
+// ReadLeniently makes the draft take the file as Flux does, which decodes it less strictly than
+// kustomize and writes it again: it may be empty, have unknown keys, or a number for a string.
+func (d *Draft) ReadLeniently() {
+	d.lenient = true
+	if d.Original == nil || len(d.Original.Findings) > 0 {
+		return
+	}
+	_, err := d.graph.decode(d.Original.Data)
+	d.edited = d.edited || err != nil
+	if d.Original.Resource == nil && !slices.ContainsFunc(d.Original.Doc.Roots, func(root *document.Node) bool { return document.TypeOf(root) != document.Null }) {
+		d.blank = true
+	}
 }
 
 // View reads the draft as it is now.
@@ -65,7 +83,7 @@ func (d *Draft) Append(field kustomization.Field, entries ...*document.Node) {
 // Kustomization returns what the applier builds. It is no part of the graph, and no user of its bases.
 func (d *Draft) Kustomization() *Kustomization {
 	// One that does not parse has a fault that no edit mends.
-	if d.Original != nil && (!d.edited || d.Original.Resource == nil) {
+	if d.Original != nil && (!d.edited || d.Original.Resource == nil && !d.blank) {
 		return d.Original
 	}
 	origin := &draftOrigin{Draft: d, inOriginal: sync.OnceValue(func() map[*document.Node]bool { return nodesOf(d.Original.Resource) })}
@@ -73,6 +91,10 @@ func (d *Draft) Kustomization() *Kustomization {
 	file := &tree.File{Path: path.Join(d.dir, kustomization.FileNames()[0]), Data: document.Encode(document.Copy(d.root))}
 	if d.Original != nil {
 		file.Path = d.Original.Path
+	}
+	var decoded types.Kustomization
+	if _, err := d.graph.decode(file.Data); err != nil && d.lenient && yaml.Unmarshal(file.Data, &decoded) == nil {
+		file.Data, _ = yaml.Marshal(decoded)
 	}
 	file.Parse(file.Data)
 	k := &Kustomization{File: file, Dir: d.dir, Resource: &document.Resource{File: &document.File{}, Root: d.root, Path: file.Path, Origin: origin}}
@@ -83,11 +105,18 @@ func (d *Draft) Kustomization() *Kustomization {
 // original returns the file on disk that k is, or is a draft of. It is nil for one that was made up.
 func (k *Kustomization) original() *Kustomization {
 	if k.Resource != nil {
-		if origin, isDraft := k.Resource.Origin.(*draftOrigin); isDraft {
+		if origin, isDraft := k.Resource.Origin.(*draftOrigin); isDraft && origin.blank {
+			return nil
+		} else if isDraft {
 			return origin.Original
 		}
 	}
 	return k
+}
+
+// holds reports whether a node of k is in its file on disk.
+func (k *Kustomization) holds(n *document.Node) bool {
+	return n != nil && k.original() != nil && k.Resource.PlaceOf(n).File == k.Path
 }
 
 type draftOrigin struct {
@@ -101,9 +130,9 @@ func (o *draftOrigin) Name() string { return document.Text(o.root, "metadata", "
 
 func (o *draftOrigin) Writer(n *document.Node) document.Place {
 	switch {
-	case o.Original != nil && o.inOriginal()[n]:
+	case o.Original != nil && !o.blank && o.inOriginal()[n]:
 		return o.Original.Resource.PlaceOf(n)
-	case o.Original != nil && n == o.root:
+	case o.Original != nil && !o.blank && n == o.root:
 		return document.Place{Position: o.Original.Resource.PlaceOf(o.Original.Resource.Root).Position}
 	case o.inObject()[n]:
 		return o.by.PlaceOf(n)

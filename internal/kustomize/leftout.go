@@ -26,6 +26,9 @@ var (
 	errLeftOut = Unbuildable{"what is left out", "unfinished build"}
 )
 
+// RunsProgram tells Helm and plugins from what only has to be fetched.
+func (u Unbuildable) RunsProgram() bool { return u == errHelm || u == errPlugin }
+
 // Gap returns the finding that something, known by a name, is left out for this reason.
 func (u Unbuildable) Gap(name string) finding.Finding {
 	return function.Unchecked(u.sort, name, "this needs %s, so it is left out of the check", u.Needs).

@@ -3,12 +3,14 @@ package kustomize
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -29,14 +31,26 @@ func (s *step) noteMatch(n *document.Node, found bool, describe func() finding.F
 	n = cmp.Or(n, s.entry, s.holder.Root)
 	at := s.holder.PlaceOf(n).Position
 	m := Match{At: finding.Position{File: at.File, Line: at.Line, Column: at.Column}}
-	if !found && !s.lacksInput() {
+	if !found && !s.lacksInput() && !s.awaitsObjects() {
 		m.Miss = new(s.holder.Locate(n, describe()))
 	}
 	s.Matches = append(s.Matches, m)
 }
 
+// awaitsObjects reports a file of resources that holds none yet, such as flux bootstrap fills in.
+func (s *step) awaitsObjects() bool {
+	return slices.ContainsFunc(s.layer.Links, func(link Link) bool {
+		file := s.graph.Read(s.layer.Kustomization, link)
+		return link.Role == kustomization.Resource && file.Doc != nil && len(file.Resources) == 0
+	})
+}
+
 func (s *step) matchTarget(target types.Selector, objects resmap.ResMap, found bool) {
 	key, written := document.EntryFold(s.entry, "target")
+	// An applier's patch that names no object sets defaults for whichever may come.
+	if target.Name == "" && s.holder == s.layer.Resource && !s.layer.holds(s.entry) {
+		return
+	}
 	s.noteMatch(key, found, func() finding.Finding {
 		var kinds, names []string
 		for _, res := range objects.Resources() {

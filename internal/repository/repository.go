@@ -50,7 +50,8 @@ type Root struct {
 	// Git is nil if the root is no git repository.
 	Git *Git
 
-	real string
+	real    string
+	scripts func() []string
 }
 
 // Open finds the repositories of the paths, which must exist.
@@ -90,6 +91,7 @@ func (r *Repository) add(named string) error {
 	if git != nil {
 		root = &Root{Name: r.relative(git.top), Git: git, real: git.top}
 	}
+	root.scripts = sync.OnceValue(func() []string { return r.findScripts(root) })
 	if !slices.ContainsFunc(r.Roots, func(other *Root) bool { return other.Name == root.Name }) {
 		r.Roots = append(r.Roots, root)
 	}

@@ -10,7 +10,7 @@ import (
 func TestKptfilesThatKptRejects(t *testing.T) {
 	step := func(keys string) string { return "pipeline: {mutators: [{image: example.com/f, " + keys + "}]}" }
 	for text, want := range map[string]string{
-		"info: {summary: A shop}":                              `unknown key "summary"`,
+		"info: {summary: A shop}":                                 `unknown key "summary"`,
 		"upstream: {git: {repo: a, ref: b, branch: c}}":           `unknown key "branch"`,
 		"status: {conditions: [{typ: Ready}]}":                    `unknown key "typ"`,
 		"info: {emails: a@example.com}":                           `"emails" must be a list`,

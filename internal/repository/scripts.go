@@ -1,0 +1,43 @@
+package repository
+
+import (
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/internal/tree"
+)
+
+// scriptEndings are how the files end that set a cluster up by other means than its manifests.
+var scriptEndings = strings.Fields(".tf .hcl .sh .bash .just justfile makefile .j2 .tpl .tmpl .gotmpl taskfile.yaml taskfile.yml")
+
+// NamedInScripts reports whether Terraform, a script or a template in the root of a file holds a name as a whole word.
+func (r *Repository) NamedInScripts(file, name string) bool {
+	root := r.RootOf(file)
+	if root == nil {
+		return false
+	}
+	word := regexp.MustCompile(`(?:^|[^\w.-])` + regexp.QuoteMeta(name) + `(?:$|[^\w-])`)
+	return slices.ContainsFunc(root.scripts(), func(script string) bool {
+		data, _, _ := tree.ReadBytes(script)
+		return word.Match(data)
+	})
+}
+
+func (r *Repository) findScripts(root *Root) []string {
+	var scripts []string
+	// A folder that cannot be read only makes a warning likelier.
+	_ = filepath.WalkDir(root.Name, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && (entry.Name() == ".git" || r.Ignored(name, true)) {
+			return filepath.SkipDir
+		}
+		base := strings.ToLower(entry.Name())
+		if entry.Type().IsRegular() && slices.ContainsFunc(scriptEndings, func(end string) bool { return strings.HasSuffix(base, end) }) {
+			scripts = append(scripts, name)
+		}
+		return nil
+	})
+	return scripts
+}
