@@ -34,6 +34,8 @@ func (v *validator) checkMissing(objects []*document.Resource) {
 	var open []*document.Resource
 	for _, r := range missing {
 		switch {
+		// The step that was not run may well be the one that sets namespaces. Only a hang is worth the doubt.
+		case v.Target.Unfinished && v.Target.Applier != function.Listed && !isConfigConnector(r):
 		case !v.Target.Open():
 			v.reportMissing(r, v.Target.Applier, common)
 		case isBlueprint(r):
@@ -51,7 +53,11 @@ func (v *validator) checkMissing(objects []*document.Resource) {
 // isBlueprint reports whether r is a Config Connector object in a file with kpt's setters, which
 // shows its applier even where the Kptfile is not at hand.
 func isBlueprint(r *document.Resource) bool {
-	return r.Origin == nil && strings.HasSuffix(r.Group(), ".cnrm.cloud.google.com") && len(marker.Offsets(r.File.Source())) > 0
+	return r.Origin == nil && isConfigConnector(r) && len(marker.Offsets(r.File.Source())) > 0
+}
+
+func isConfigConnector(r *document.Resource) bool {
+	return strings.HasSuffix(r.Group(), ".cnrm.cloud.google.com")
 }
 
 // commonNamespace returns the namespace of all the objects, or "" if they differ or it is not one to spread.

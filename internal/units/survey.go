@@ -1,6 +1,7 @@
 package units
 
 import (
+	"path"
 	"slices"
 	"sync"
 
@@ -29,6 +30,8 @@ type Survey struct {
 	Unrestricted bool
 
 	claimed map[string]bool
+	// dormant holds the folders that an applier names, though nothing applies that applier's object.
+	dormant map[string]bool
 	// byName holds the objects of all the files by kind and name.
 	byName func() map[[2]string][]*document.Resource
 }
@@ -36,7 +39,7 @@ type Survey struct {
 // NewSurvey lists a repository, and reads its kustomizations and the files under its named paths.
 func NewSurvey(r *repository.Repository, c *config.Config) *Survey {
 	listing := r.List()
-	s := &Survey{Repository: r, Config: c, Graph: kustomize.NewGraph(r), Findings: listing.Faults, claimed: map[string]bool{}}
+	s := &Survey{Repository: r, Config: c, Graph: kustomize.NewGraph(r), Findings: listing.Faults, claimed: map[string]bool{}, dormant: map[string]bool{}}
 	s.byName = sync.OnceValue(s.indexObjects)
 	fixtures := fixtureFinder{Repository: r, config: c, folders: map[string]string{}}
 	var kustomizations []string
@@ -71,6 +74,10 @@ func (s *Survey) Claim(files []string) {
 // Claimed reports whether an earlier finder has claimed a file.
 func (s *Survey) Claimed(name string) bool { return s.claimed[name] }
 
+// MarkDormant notes a folder that is written for an applier, which would give it a namespace and
+// variables if it were switched on.
+func (s *Survey) MarkDormant(dir string) { s.dormant[dir] = true }
+
 // Wants reports whether a unit is made from anything that the user named.
 func (s *Survey) Wants(u *Unit) bool {
 	return u.Path == finding.Stdin || slices.ContainsFunc(u.Files, s.IsNamed)
@@ -98,9 +105,13 @@ func Indexes(n int) []int {
 }
 
 // Target returns how an applier applies what is at a path, with the user's word on it.
-func (s *Survey) Target(applier function.Applier, path string) function.Target {
-	stated := s.Config.At(path)
-	return function.Target{Applier: applier, Namespace: stated.Namespace, Deployed: stated.Deployed}
+func (s *Survey) Target(applier function.Applier, name string) function.Target {
+	stated := s.Config.At(name)
+	target := function.Target{Applier: applier, Namespace: stated.Namespace, Deployed: stated.Deployed}
+	if applier == function.Unknown && !stated.Deployed && (s.dormant[name] || s.dormant[path.Dir(name)]) {
+		target.NamespaceUnknown, target.Variables = true, true
+	}
+	return target
 }
 
 // Beside finds objects in the repository's files, other than some.

@@ -62,6 +62,11 @@ func (Finder) Find(ctx context.Context, s *units.Survey) ([]*units.Unit, error) 
 	for _, u := range found {
 		s.Claim(u.Files)
 	}
+	for _, object := range f.kustomizations {
+		if dir := f.dirOf(object); dir != "" && !s.Claimed(object.Path) {
+			s.MarkDormant(dir)
+		}
+	}
 	s.Unrestricted = s.Unrestricted || len(found) > 0
 	return found, nil
 }

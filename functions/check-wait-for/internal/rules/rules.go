@@ -4,6 +4,7 @@ package rules
 import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/index"
 )
 
 // The rules.
@@ -15,7 +16,7 @@ var (
 	Status     = finding.Rule{ID: "status-unreadable", Severity: finding.Warning, Summary: "A status has a shape on which kpt live apply hangs or panics."}
 	Malformed  = finding.Rule{ID: "dependency-malformed", Severity: finding.Error, Summary: "A depends-on or apply-time-mutation annotation does not parse, or repeats itself."}
 	External   = finding.Rule{ID: "dependency-external", Severity: finding.Error, Summary: "A dependency is not among the objects that are applied."}
-	Cycle      = finding.Rule{ID: "dependency-cycle", Severity: finding.Error, Summary: "Objects depend on each other."}
+	Cycle      = index.Cycle
 	Early      = finding.Rule{ID: "dependency-ends-early", Severity: finding.Info, Summary: "A dependency counts as ready before its work is done."}
 	Path       = finding.Rule{ID: "mutation-invalid", Severity: finding.Error, Summary: "An apply-time mutation fails in mid-apply."}
 	Deadlock   = finding.Rule{ID: "apply-deadlock", Severity: finding.Warning, Summary: "An object cannot become ready before the apply goes on, which waits for it."}
