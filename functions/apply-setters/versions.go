@@ -14,8 +14,8 @@ func failIfPinned(pass *function.Pass) {
 	if !pass.Pinned("v0.1") || pass.Pinned("v0.1.0") || pass.Failed() || pass.Target.Unfinished {
 		return
 	}
-	// A misspelt setter is the cause, and has its finding already.
-	if slices.ContainsFunc(pass.Findings, func(f finding.Finding) bool { return f.Rule == ruleMisspelt.ID }) {
+	// A check has told of the cause already, and has no render to fail.
+	if pass.Target.Applier != function.Listed && slices.ContainsFunc(pass.Findings, func(f finding.Finding) bool { return f.Rule == ruleMisspelt.ID }) {
 		return
 	}
 	f := ruleUnused.New("no field follows any of the setters, and for that the catalog's apply-setters v0.1 fails").

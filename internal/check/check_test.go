@@ -79,7 +79,8 @@ func runCase(t *testing.T, paths []string) []byte {
 		if len(f.Builds) > 0 && f.Gap.What == "" {
 			out = fmt.Appendf(out, "  in: %s\n", strings.Join(f.Builds, ", "))
 		}
-		if f.Fix.Applicable() {
+		// The rewrites of kustomizations are proved by builds, and tested where that is done.
+		if f.Fix.Applicable() && f.Fix.Edits[0].Operation != finding.Migrate {
 			checkFix(t, r, f)
 		}
 	}

@@ -84,10 +84,7 @@ func (g *Graph) checkProgram(p plugin, n *document.Node, program string) (findin
 	candidates := g.programsFor(p, program)
 	if len(candidates) == 0 || isAbsolute {
 		// The machine that builds may have it, or may make it first.
-		if isBare || isAbsolute || g.Repository.Ignored(name, false) {
-			f.Severity = finding.Warning
-		}
-		return f, false
+		return f, isBare || isAbsolute || g.Repository.Ignored(name, false)
 	}
 	f = f.WithHint("write `path: %s`", candidates[0])
 	edit := p.ReplaceEdit(n, "path: "+program, "path: "+candidates[0])

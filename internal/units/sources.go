@@ -57,7 +57,7 @@ func (s *Survey) LocalSources(requests []Request) map[string]string {
 		}
 		if root.Git != nil && slices.ContainsFunc(root.Git.Remotes(), func(url string) bool { return SourceKey(url) == source }) {
 			local[source] = root.Name
-		} else if e := s.bestFolder(root.Name, asked); e.found > 0 && 2*e.found >= e.asked {
+		} else if e := s.bestFolder(root.Name, asked); e.holdsItself || e.found > 0 && 2*e.found >= e.asked {
 			guesses[source] = e
 		}
 	}

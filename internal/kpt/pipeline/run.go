@@ -46,8 +46,11 @@ func (r *renderer) input(step *Step, config *document.Resource, unfinished bool)
 	for _, sub := range step.pkg.All()[1:] {
 		in.Subpackages = append(in.Subpackages, sub.Dir)
 	}
+	in.Target.Applier = r.Target.Applier
+	// A validator that the pipeline lists was asked for, and keeps its errors.
 	if step.Builtin != nil && step.Builtin.Validator {
 		in.Target = r.Target
+		in.Target.Applier = function.Listed
 	}
 	in.Target.Unfinished = in.Target.Unfinished || unfinished
 	in.Target.Partial = in.Target.Partial || step.pkg.Nested || len(in.Resources) < len(all)

@@ -2,7 +2,9 @@ package flux
 
 import (
 	"cmp"
+	"maps"
 	"path"
+	"slices"
 
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -45,7 +47,9 @@ func (c *cluster) locate(object *document.Resource) (s source, top string, fault
 	top, isLocal := c.tops[s.key]
 	// A slip in the name of the cluster's own source has a finding of its own, and hides nothing else.
 	if s.key == c.source.kind+"/"+c.source.name || s.object == nil && s.mounts == nil && finding.Nearest(ref.name, []string{c.source.name}) != "" {
-		top, isLocal = cmp.Or(top, c.top), true
+		// Outside of git the user may have named only a part of the repository, so some path must show where its top is.
+		top = cmp.Or(top, c.top)
+		isLocal = c.InGit(top) || slices.Contains(slices.Collect(maps.Values(c.tops)), top) || c.NearestName(top, name) != ""
 	}
 	dir := c.below(path.Join(top, s.offset), name)
 

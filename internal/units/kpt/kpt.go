@@ -120,9 +120,7 @@ func (f Finder) render(ctx context.Context, s *units.Survey, u *units.Unit) (*un
 	root := read(s, u.Path)
 	set := &units.Set{Target: s.Target(function.Kpt, u.Path)}
 	set.Target.Partial, set.Target.Beside = root.Nested, s.Beside(u.Files)
-	// A validator that the pipeline lists was asked for, and keeps its errors.
 	f.Options.Target = set.Target
-	f.Options.Target.Applier = function.Listed
 	result, err := pipeline.Render(ctx, root, f.Options)
 	if err != nil {
 		return nil, err
