@@ -99,7 +99,7 @@ func TestOddFolders(t *testing.T) {
 	runCapped(t, layout{"x.yaml/a.yaml": "]"}.write(t), "krmpipe check", "").expect(1, "x.yaml/a.yaml:1:1")
 	runCapped(t, layout{"Kptfile/a.yaml": plainObject}.write(t), "krmpipe render", "").expect(2, "its Kptfile is a folder")
 	two := layout{"kustomization.yaml": plainKustomization, "kustomization.yml": plainKustomization, "a.yaml": plainObject}
-	runCapped(t, two.write(t), "krmpipe check", "").expect(1, "multiple kustomization files under: . [")
+	runCapped(t, two.write(t), "krmpipe check", "").expect(1, ". has more than one kustomization file [")
 }
 
 func TestOddUnreadableFolder(t *testing.T) {

@@ -17,14 +17,11 @@ import (
 // directive matches the syntax of Go's templates, Jinja, ERB, envsubst and ytt.
 var directive = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[^#\n]*(?:\{\{|\{%|<%|\$\{)|^\s*#@`) })
 
-// objectKey matches a key by which text that does not parse shows that it was meant as an object.
-var objectKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[{,]\s*)["']?(?:apiVersion|kind)["']?\s*:`) })
-
 // isTemplate reports whether some tool must fill the file in first. A directive inside a string
 // does not make it one, as Prometheus rules and scripts have those.
 func isTemplate(file *tree.File) bool {
 	if file.Doc == nil {
-		return directive().Match(file.Data) && looksLikeManifest(file)
+		return directive().Match(file.Data)
 	}
 	for n := range document.Nodes(document.NewList(file.Doc.Roots...)) {
 		if strings.HasPrefix(n.HeadComment, "#@") || strings.HasPrefix(n.LineComment, "#@") {
@@ -36,12 +33,6 @@ func isTemplate(file *tree.File) bool {
 		}
 	}
 	return false
-}
-
-// looksLikeManifest judges a file that does not parse. Text in another encoding cannot be judged, and so counts.
-func looksLikeManifest(file *tree.File) bool {
-	text, _ := document.UTF8(file.Data)
-	return objectKey().Match(text) || slices.Contains(text, 0)
 }
 
 // isFragment reports whether a file holds a part of an object: a patch that no kustomization lists.

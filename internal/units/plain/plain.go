@@ -104,7 +104,7 @@ func isManifest(s *units.Survey, file *tree.File, besideKustomization bool) bool
 		s.Findings = append(s.Findings, gap.At(finding.Position{File: file.Path, Line: 1, Column: 1}))
 		return false
 	case file.Doc == nil:
-		return looksLikeManifest(file)
+		return true
 	case besideKustomization && isFragment(file):
 		return false
 	}
