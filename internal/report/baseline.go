@@ -21,9 +21,6 @@ var Stale = finding.Rule{ID: "baseline-stale", Severity: finding.Info, Summary: 
 // baselineVersion is the version that is written. Version 1 has no subjects.
 const baselineVersion = 2
 
-// stdin stands for the input stream where a finding names its file. It is no path.
-const stdin = "<stdin>"
-
 // baselineFile is the stored form. Its paths are relative to its own folder.
 type baselineFile struct {
 	Version  int             `json:"version"`
@@ -106,7 +103,7 @@ func (b *Baseline) faultOf(f finding.Finding) fault {
 	if b.HasSubjects() {
 		id.Subject = asStored(f.Subject)
 	}
-	if f.File != "" && f.File != stdin {
+	if f.File != "" && f.File != finding.Stdin {
 		id.File = b.inside(f.File)
 	}
 	return id
@@ -174,8 +171,8 @@ func (b *Baseline) StaleEntries(paths []string) []finding.Finding {
 
 // covers reports whether checking a path checks the file of an entry.
 func (b *Baseline) covers(checked, file string) bool {
-	if checked == "-" || file == stdin {
-		return checked == "-" && file == stdin
+	if checked == "-" || file == finding.Stdin {
+		return checked == "-" && file == finding.Stdin
 	}
 	top, _ := filepath.Abs(checked)
 	below, err := filepath.Rel(top, filepath.Join(b.dir, file))

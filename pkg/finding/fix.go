@@ -60,7 +60,7 @@ func (x *Fix) Applicable() bool {
 		return false
 	}
 	for _, edit := range x.Edits {
-		if edit.Line == 0 {
+		if edit.Line == 0 || edit.File == Stdin {
 			return false
 		}
 	}
