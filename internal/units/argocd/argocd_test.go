@@ -154,6 +154,9 @@ func TestFind(t *testing.T) {
 		{"placeholder", files{"app.yaml": app("x", "path: '${APP}'")}, "Argo CD source"},
 		{"sample", files{"docs/app.yaml": app("x", "path: your/app")}, ""},
 		{"misspelt sample", files{"docs/app.yaml": app("x", "path: serach"), "search/a.yaml": a}, "warning docs/app.yaml:2"},
+		{"misspelt in a failed build", files{
+			"apps/kustomization.yaml": "resources: [app.yaml, gone.yaml]", "apps/app.yaml": app("x", "path: serach"), "search/a.yaml": a,
+		}, "apps> ...; warning apps/app.yaml:2"},
 		{"retired", files{"apps/app.yaml": app("x", "path: nowhere"), "apps/kustomization.yaml": "resources: []"}, ""},
 		{"the only path is misspelt", files{".git/config": "", "app.yaml": app("x", "path: serach"), "search/a.yaml": a}, "warning app.yaml:2"},
 		{"no kustomization", files{"app.yaml": app("x", "path: web, kustomize: {namePrefix: a}"), "web/a.yaml": a}, "error app.yaml:2"},

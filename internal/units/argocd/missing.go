@@ -21,9 +21,9 @@ var sampleFolders = strings.Fields(`example examples sample samples doc docs tem
 type miss struct {
 	finding.Finding
 	holder *part
-	// conditional is set if only the cluster knows whether the path is asked for, and sample if
-	// the Application is most likely not applied.
-	conditional, sample bool
+	// conditional is set if only the cluster knows whether the path is asked for, and unproved if
+	// the Application may not be applied as it was read: it is a sample, or its build failed.
+	conditional, unproved bool
 	// near is the folder that it is most likely a misspelling of, or "".
 	near string
 }
@@ -34,7 +34,7 @@ func (w *walk) report() {
 		// A set often lists the clusters of all environments, and a retired Application is often
 		// kept. That a folder of nearly the name is left unused tells a misspelling from those.
 		misspelt := m.near != "" && !w.reached[m.near]
-		if !m.holder.failed() && (misspelt || !m.conditional && !m.sample) {
+		if misspelt || !m.conditional && !m.unproved {
 			w.findings[m.holder] = append(w.findings[m.holder], m.Finding)
 		}
 	}
@@ -136,8 +136,8 @@ func (w *walk) newMiss(s source, dir string, f finding.Finding) miss {
 		f.Severity = finding.Warning
 	}
 	c := w.checkouts[w.sourceID(s.Object, s.url)]
-	m := miss{Finding: f, holder: w.holder, conditional: s.Conditional, sample: w.isSample(c, dir)}
-	if m.conditional || m.sample || s.Unpatched || c.guessed {
+	m := miss{Finding: f, holder: w.holder, conditional: s.Conditional, unproved: w.holder.failed() || w.isSample(c, dir)}
+	if m.conditional || m.unproved || s.Unpatched || c.guessed {
 		m.Severity = finding.Warning
 	}
 	return m
