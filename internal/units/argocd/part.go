@@ -141,7 +141,7 @@ func (w *walk) withOverrides(s source, dir string) *document.Node {
 		if !exists(name) {
 			continue
 		}
-		if overrides, _ := s.Trail.Read(w.Read(name)); document.TypeOf(overrides) == document.Map {
+		if overrides, _ := s.Read(w.Read(name)); document.TypeOf(overrides) == document.Map {
 			s.node = s.Merge(s.node, overrides)
 		}
 	}

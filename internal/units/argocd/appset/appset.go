@@ -54,6 +54,8 @@ type expander struct {
 	*Expansion
 	goTemplate bool
 	checkout   func(url string) Checkout
+	// depth counts the generators that are running.
+	depth int
 }
 
 // Expand returns the Applications of a set, or an Application itself. checkout returns nil for a

@@ -42,6 +42,11 @@ func expand(t *testing.T, spec string) *Expansion {
 	})
 }
 
+func nest(depth int) string {
+	const list = "{list: {elements: [{a: x}]}}"
+	return strings.Repeat("{matrix: {generators: ["+list+", ", depth) + list + strings.Repeat("]}}", depth)
+}
+
 func TestExpand(t *testing.T) {
 	const goStyle = "goTemplate: true,"
 	// In want, ? is unknown text, (x) is conditional, and x! lacks its patch.
@@ -57,6 +62,8 @@ func TestExpand(t *testing.T) {
 		{"elementsYaml", goStyle, `{matrix: {generators: [{git: {repoURL: here, files: [{path: envs/eu/config.json}]}}, {list: {elementsYaml: "{{.more | toJson}}"}}]}}`, "{{.app}}", "x z"},
 		{"merge", "", `{merge: {mergeKeys: [k], generators: [{list: {elements: [{k: a, v: "1"}, {k: b, v: "1"}]}}, {list: {elements: [{k: b, v: "2"}, {k: c, v: "3"}]}}]}}`, "{{k}}{{v}}", "a1 b2"},
 		{"merge over clusters", "", `{merge: {mergeKeys: [name], generators: [{clusters: {values: {dir: base}}}, {list: {elements: [{name: eu, values.dir: eu}]}}]}}`, "{{values.dir}}", "(base) (eu)"},
+		{"nested", "", nest(2), "{{a}}", "x"},
+		{"nested too deeply", "", nest(3), "{{a}}", ""},
 		{"selector", "", `{list: {elements: [{a: x, e: p}, {a: z, e: q}, {a: w}]}, selector: {matchExpressions: [{key: e, operator: NotIn, values: [q]}, {key: e, operator: Exists}]}}`, "{{a}}", "x"},
 		{"selector on clusters", "", `{clusters: {}, selector: {matchLabels: {metadata.labels.env: p}}}`, "a", "(a)"},
 		{"generator's template", "", `{list: {elements: [{a: x}], template: {spec: {source: {path: "own/{{a}}"}}}}}, {list: {elements: [{a: x}], template: {spec: {source: {path: ""}}}}}`, "{{a}}", "own/x x"},

@@ -26,6 +26,12 @@ func kindOf(generator *document.Node) (string, *document.Node) {
 
 // generate runs a generator. outer is nil but for the second of a matrix, which may use the parameters of the first.
 func (e expander) generate(generator, outer *document.Node) []parameters {
+	// Argo CD allows a matrix or merge inside another, and none inside that.
+	const maxDepth = 3
+	e.depth++
+	if e.depth > maxDepth {
+		return nil
+	}
 	kind, written := kindOf(generator)
 	settings := written
 	if outer != nil && kind != "matrix" && kind != "merge" {

@@ -234,7 +234,7 @@ func printf(a arguments) value {
 		return unknown()
 	}
 	for i := 1; i < len(parts); i++ {
-		if parts[i] == "" || !strings.Contains("svd", parts[i][:1]) {
+		if parts[i] == "" || !strings.ContainsAny(parts[i][:1], "svd") {
 			return unknown()
 		}
 		parts[i] = printed(a[i]) + parts[i][1:]
