@@ -184,7 +184,7 @@ func TestSavedNames(t *testing.T) {
 	}{
 		{renamed("my café/Kptfile", "my café/kptfile"), []string{"render", "my café"}, 2, "it has no Kptfile; rename kptfile"},
 		{renamed("my café/Kptfile", "my café/Kptfile.yaml"), []string{"render", "my café"}, 2, "it has no Kptfile; rename Kptfile.yaml"},
-		{renamed("my café/Kptfile", "my café/kptfile"), []string{"check", "my café"}, 0, `kpt on Linux does not know it as "kptfile"`},
+		{renamed("my café/Kptfile", "my café/kptfile"), []string{"check", "my café"}, 1, `kpt on Linux does not know it as "kptfile"`},
 		{renamed("my app/kustomization.yaml", "my app/Kustomization.yaml"), []string{"check", "my app"}, 1, "rename it to kustomization.yaml"},
 		{renamed("my app/kustomization.yaml", "my app/Kustomization.yaml"), []string{"fix"}, 0, `kustomize on Linux does not know it as "Kustomization.yaml"`},
 		{renamed("my app/kustomization.yaml", "my app/kustomization.YAML"), []string{"fix", "my app/kustomization.YAML"}, 0, "rename it to kustomization.yaml"},
