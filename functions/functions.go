@@ -8,6 +8,7 @@ import (
 	normalizepatches "github.com/krmpipe/krmpipe/functions/normalize-patches"
 	setnamespace "github.com/krmpipe/krmpipe/functions/set-namespace"
 	validatenamespace "github.com/krmpipe/krmpipe/functions/validate-namespace"
+	validateschema "github.com/krmpipe/krmpipe/functions/validate-schema"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
@@ -21,6 +22,7 @@ func All() []*function.Function {
 		normalizepatches.Function,
 		genpkgcontext.Function,
 		validatenamespace.Function,
+		validateschema.Function,
 		checkwaitfor.Function,
 	}
 }

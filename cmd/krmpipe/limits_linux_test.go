@@ -178,10 +178,11 @@ func TestLimitsLetThrough(t *testing.T) {
 			fmt.Fprintf(&crd, "              field%d:\n                type: string\n                description: %s\n", j, strings.Repeat("Some words. ", 30))
 		}
 	}
+	const widget = "apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: a\n  namespace: shop\n"
 	for name, object := range map[string]string{
 		"5 MB CRD":                   crd.String(),
-		"aliases under the limit":    plainObject + "x: " + largestBomb() + "\n",
-		"depth under the limit":      plainObject + "x: " + strings.Repeat("{a: ", 490) + "b" + strings.Repeat("}", 490) + "\n",
+		"aliases under the limit":    widget + "x: " + largestBomb() + "\n",
+		"depth under the limit":      widget + "x: " + strings.Repeat("{a: ", 490) + "b" + strings.Repeat("}", 490) + "\n",
 		"bomb that is only a string": plainObject + "data:\n  x: '" + aliasBomb(10, 9) + "'\n",
 	} {
 		t.Run(name, func(t *testing.T) {

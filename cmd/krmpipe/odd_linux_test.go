@@ -31,7 +31,7 @@ func TestOddResourceLists(t *testing.T) {
 		"item without a kind":   {item("apiVersion: v1\nmetadata: {name: a}"), 0, "<stdin>:5:3: warning: an item lacks apiVersion or kind"},
 		"metadata as a list":    {item("apiVersion: v1\nkind: Pod\nmetadata: [a]"), 1, "has a list as its metadata"},
 		"annotations as a list": {item(plainObject + "  annotations: [a]"), 1, "annotations"},
-		"duplicate key":         {item(plainObject + "x: 1\nx: 2"), 0, `has the key "x" twice`},
+		"duplicate key":         {item(plainObject + "data:\n  x: a\n  x: b"), 0, `has the key "x" twice`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, f := range functions.All() {
@@ -50,7 +50,7 @@ func TestOddObjects(t *testing.T) {
 		"binary":                  {"\x7fELF\x02\x00", 1, "not UTF-8 text"},
 		"metadata as a list":      {"apiVersion: v1\nkind: Pod\nmetadata: [a]\n", 1, "has a list as its metadata"},
 		"number as annotation":    {plainObject + "  annotations: {a: 1}\n", 1, "has an integer under"},
-		"duplicate key":           {plainObject + "x: 1\nx: 2\n", 0, `has the key "x" twice`},
+		"duplicate key":           {plainObject + "data:\n  x: a\n  x: b\n", 0, `has the key "x" twice`},
 		"null in a List":          {"apiVersion: v1\nkind: List\nitems:\n- null\n" + asItem(plainObject), 0, "the List has null among its items"},
 		"no kind in a List":       {"apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, metadata: {name: b}}\n" + asItem(plainObject), 0, `"b" has no kind`},
 		"List whose dash is gone": {plainObject + "---\napiVersion: v1\nkind: List\nitems: {kind: Pod}\n", 0, "the List has a map as its items"},

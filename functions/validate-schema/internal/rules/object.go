@@ -1,0 +1,190 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+// An Object is a resource that is being judged. Its methods word each sort of fault, and stay
+// silent where the fault is already reported or the value is not known yet. They take nodes as
+// they are written, so a node may be an alias.
+type Object struct {
+	*document.Resource
+	Pass *function.Pass
+	// Schema describes the whole object, for the hints of [Object.Unknown]. It may be nil.
+	Schema *kinds.Schema
+
+	// faulty holds the nodes that have a finding.
+	faulty map[*document.Node]bool
+	// meant holds the fields that an unknown key was probably meant to be.
+	meant map[field]bool
+}
+
+// A field is a key of one map, which the map may lack.
+type field struct {
+	holder *document.Node
+	name   string
+}
+
+// Report records a finding at n, unless n has one already or is [Object.Pending].
+func (o *Object) Report(n *document.Node, f finding.Finding) {
+	if o.Faulty(n) || o.Pending(n) {
+		return
+	}
+	if o.faulty == nil {
+		o.faulty = map[*document.Node]bool{}
+	}
+	o.faulty[document.Resolve(n)] = true
+	o.Pass.Report(o.Resource, n, o.Pass.Target.UnlessUnfinished(f))
+}
+
+// Faulty reports whether n has a finding.
+func (o *Object) Faulty(n *document.Node) bool { return o.faulty[document.Resolve(n)] }
+
+// Sound reports whether n and all below it are known and have no finding, so that a rule may
+// draw conclusions from them.
+func (o *Object) Sound(n *document.Node) bool {
+	n = document.Resolve(n)
+	if n == nil {
+		return true
+	}
+	return !o.Faulty(n) && !o.Pending(n) && !slices.ContainsFunc(n.Content, func(child *document.Node) bool { return !o.Sound(child) })
+}
+
+// Hidden reports whether n may hold the value of a Secret or a setter, which no finding may
+// hold in its message, its hint or its fix.
+func (o *Object) Hidden(n *document.Node) bool {
+	if strings.Contains(document.Resolve(n).LineComment, "kpt-set:") {
+		return true
+	}
+	if o.Kind() == "Secret" && document.Get(o.Root, "type") != n && document.Get(o.Root, "metadata", "name") != n {
+		return true
+	}
+	return o.Origin == nil && o.File.HoldsSecret(document.Resolve(n).Line)
+}
+
+// Show gives a value for a message: quoted if it is a string, and "a value" if it is hidden or long.
+func (o *Object) Show(n *document.Node) string {
+	const longest = 120
+	switch kind, text := document.TypeOf(n), document.Text(n); {
+	case kind == document.Map || kind == document.List || kind == document.Null:
+		return kind.String()
+	case o.Hidden(n) || len(text) > longest:
+		return "a value"
+	case kind == document.String:
+		return strconv.Quote(text)
+	default:
+		return text
+	}
+}
+
+// Field names the place of a key or value by its last two keys, as in "env.value". Positions in
+// lists are left out, since overlays shift them and the finding has the whole path.
+func (o *Object) Field(n *document.Node) string {
+	keys := keysOf(o.pathOf(n))
+	return strings.Join(keys[max(len(keys)-2, 0):], ".")
+}
+
+// FieldBelow is [Object.Field] for a key that the map holder may lack.
+func (o *Object) FieldBelow(holder *document.Node, name string) string {
+	keys := keysOf(o.pathOf(holder))
+	return strings.Join(append(keys[max(len(keys)-1, 0):], name), ".")
+}
+
+func (o *Object) pathOf(n *document.Node) document.Path {
+	path, _ := document.ParsePath(o.FieldPath(n))
+	return path
+}
+
+func keysOf(path document.Path) []string {
+	var keys []string
+	for _, segment := range path {
+		if !segment.InList {
+			keys = append(keys, segment.Key)
+		}
+	}
+	return keys
+}
+
+// Missing reports that the map holder lacks a field. With several names, any one would do.
+// Report a map's unknown keys first: one that was meant to be the field is the only fault.
+func (o *Object) Missing(holder *document.Node, names ...string) {
+	for _, name := range names {
+		first, _, _ := strings.Cut(name, ".")
+		if o.meant[field{document.Resolve(holder), first}] {
+			return
+		}
+	}
+	if o.Fragment() || o.Faulty(holder) || o.Pending(holder) {
+		return
+	}
+	f := FieldMissing.New("%s has no %s, which the API server requires", o, o.FieldBelow(holder, names[0])).WithHint("add %s", names[0])
+	if len(names) > 1 {
+		f = FieldMissing.New("%s has nothing in %s that the API server requires one of", o, o.Field(holder)).WithHint("add %s", finding.Quoted(names, "or"))
+	}
+	at := o.keyOf(holder)
+	if key, _ := document.Entry(holder, names[0]); key != nil && len(names) == 1 {
+		at = key
+		f = FieldMissing.New("%s has an empty %s, which the API server rejects", o, o.Field(key)).WithHint("give it a value")
+	}
+	o.Pass.Report(o.Resource, at, o.Pass.Target.UnlessUnfinished(f.About(names[0])))
+}
+
+// keyOf returns the key whose value n is, or else n, so that a finding stands on the line that opens a map.
+func (o *Object) keyOf(n *document.Node) *document.Node {
+	path := o.pathOf(n)
+	last := len(path) - 1
+	if last < 0 || path[last].InList {
+		return n
+	}
+	if key, _ := document.Entry(path[:last].First(o.Root), path[last].Key); key != nil {
+		return key
+	}
+	return n
+}
+
+// Invalid reports a value that breaks a demand, which completes "it must ...", as in "be at least 1".
+func (o *Object) Invalid(n *document.Node, format string, args ...any) {
+	o.Report(n, o.Rejected(ValueInvalid, n).WithHint("it must "+format, args...))
+}
+
+// Rejected starts a finding that says that the API server rejects the value n.
+func (o *Object) Rejected(rule finding.Rule, n *document.Node) finding.Finding {
+	return rule.New("%s has %s in %s, which the API server rejects", o, o.Show(n), o.Field(n))
+}
+
+// NotAmong reports a value that is none of those allowed, and offers the nearest.
+func (o *Object) NotAmong(n *document.Node, allowed []string) {
+	f := o.Rejected(ValueInvalid, n).WithHint("use %s", finding.Quoted(allowed, "or"))
+	text := document.Text(n)
+	if near := finding.Nearest(text, allowed); near != "" && !o.Hidden(n) {
+		f = f.WithHint("did you mean %q?", near).WithGuess(o.SetEdit(n, near))
+		f.Fix.Safe = strings.EqualFold(strings.TrimSpace(text), near)
+	}
+	o.Report(n, f)
+}
+
+// Conflict reports a field that is not allowed here. The reason completes "... has FIELD, ...",
+// as in "which is not allowed together with value".
+func (o *Object) Conflict(n *document.Node, format string, args ...any) {
+	if !o.Faulty(n) && !o.Pending(n) {
+		o.Report(o.keyOf(n), FieldConflict.New("%s has %s, %s", o, o.Field(n), fmt.Sprintf(format, args...)))
+	}
+}
+
+// Duplicate reports the later of two list entries, or the value in it that repeats.
+func (o *Object) Duplicate(n *document.Node) {
+	what := o.Show(n)
+	if document.TypeOf(n) == document.Map {
+		what = "the same entry"
+	}
+	o.Report(n, EntryDuplicate.New("%s has %s twice in %s, which the API server rejects", o, what, o.Field(n)).
+		WithHint("remove or change one of the two"))
+}

@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/kinds"
+)
+
+var typeWords = map[kinds.Type]string{
+	kinds.String:      "a string",
+	kinds.Integer:     "an integer",
+	kinds.Number:      "a number",
+	kinds.Boolean:     "true or false",
+	kinds.IntOrString: "an integer or a string",
+	kinds.Quantity:    "a quantity",
+	kinds.Object:      "a map",
+	kinds.Array:       "a list",
+}
+
+// WrongType reports a value that is not of the type that its field takes.
+func (o *Object) WrongType(n *document.Node, want kinds.Type) {
+	got, text := document.TypeOf(n), document.Text(n)
+	f := TypeWrong.New("%s has %s in %s, where the API server needs %s", o, got, o.Field(n), typeWords[want])
+	switch {
+	case want == kinds.Array:
+		f = f.WithHint("start each entry with a dash")
+	case want == kinds.Object && got == document.List:
+		f = f.WithHint("write `key: value` lines, with no dashes")
+	case want == kinds.Object:
+		f = f.WithHint("write `key: value` lines under it")
+	case got == document.List || got == document.Map || got == document.Null:
+		f = f.WithHint("write a single value")
+	case want == kinds.String:
+		f = f.WithHint("put the value in quotes")
+		if !o.Hidden(n) {
+			f = f.WithFix(o.SetEdit(n, text))
+		}
+	case got == document.String && fits(document.NewPlain(text), want):
+		f = f.WithHint("remove the quotes")
+	}
+	o.Report(n, f)
+}
+
+func fits(n *document.Node, want kinds.Type) bool {
+	switch document.TypeOf(n) {
+	case document.Boolean:
+		return want == kinds.Boolean
+	case document.Integer:
+		return want == kinds.Integer || want == kinds.Number
+	case document.Float:
+		return want == kinds.Number
+	default:
+		return false
+	}
+}
