@@ -179,6 +179,8 @@ func (c *renderCommand) printRuns(result *pipeline.Result) {
 		verdict, summary := "ok  ", ""
 		if finding.Failed(run.Findings) {
 			verdict = "FAIL"
+		} else if run.Unwanted {
+			verdict, summary = "skip", ": its `when` does not hold"
 		} else if run.Summary != "" {
 			summary = ": " + run.Summary
 		}

@@ -5,6 +5,7 @@ package function
 
 import (
 	"context"
+	"io/fs"
 	"path"
 	"strings"
 
@@ -48,6 +49,8 @@ type Input struct {
 	// folders of those below it. They are named as in the resources' paths; "" is ".".
 	Dir         string
 	Subpackages []string
+	// Image is the name of the catalog's image that the function runs in place of, or "".
+	Image string
 	// Version is the version of the catalog's image that the step pins, as in "v0.1" or "v0.1.4", or "".
 	Version string
 	// FromKustomize is set if kustomize calls the function. It strips comments, and shows no kustomization.
@@ -67,6 +70,14 @@ type Known struct {
 	Scopes map[kinds.GroupKind]kinds.Scope
 	// CRDs yield to those in the input.
 	CRDs []*document.Resource
+	// Configured holds the CRDs that the user says the cluster has. They yield to those in the input too.
+	Configured kinds.Definitions
+	// Repository holds the CRDs found anywhere around the input. The cluster may have later ones.
+	Repository kinds.Definitions
+	// Schemas holds the user's folders of JSON schemas.
+	Schemas []fs.FS
+	// Memo, if set, is shared by the runs of one command.
+	Memo *Memo
 }
 
 // Outcome is what one run of a function has to say.

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,7 +13,8 @@ import (
 // built-in kinds and the well-known operators.
 type Catalog struct {
 	declared map[GroupKind]Scope
-	crds     map[GroupKind][]*document.Resource
+	// crds holds the CRDs of the resources, and others those that yield to them.
+	crds, others Definitions
 	// seenInNamespace holds the kinds that have an applied object with a namespace.
 	seenInNamespace map[GroupKind]bool
 	// schemas maps each versionKind asked for so far to its *Schema.
@@ -28,17 +30,20 @@ type versionKind struct{ apiVersion, kind string }
 func New(resources []*document.Resource, declared map[GroupKind]Scope) *Catalog {
 	c := &Catalog{
 		declared:        maps.Clone(declared),
-		crds:            map[GroupKind][]*document.Resource{},
+		crds:            Define(resources),
 		seenInNamespace: map[GroupKind]bool{},
 	}
 	for _, r := range resources {
-		if gk, ok := definedBy(r); ok {
-			c.crds[gk] = append(c.crds[gk], r)
-		}
 		if gk := Of(r); !c.seenInNamespace[gk] && r.Namespace() != "" && !r.LocalConfig() {
 			c.seenInNamespace[gk] = true
 		}
 	}
+	return c
+}
+
+// With gives a new catalog further CRDs, which yield to those among its resources, and returns it.
+func (c *Catalog) With(others Definitions) *Catalog {
+	c.others = others
 	return c
 }
 
@@ -90,7 +95,7 @@ func (c *Catalog) definitions(gk GroupKind) []*document.Resource {
 	if c == nil {
 		return nil
 	}
-	return c.crds[gk]
+	return slices.Concat(c.crds.Of(gk), c.others.Of(gk))
 }
 
 // Schema returns the schema of a whole object, or nil if it is unknown. It comes from the first

@@ -72,7 +72,8 @@ func FuzzCRD(f *testing.F) {
 			return
 		}
 		c := New(file.Resources(), nil)
-		for gk := range c.crds {
+		for _, r := range file.Resources() {
+			gk, _ := definedBy(r)
 			c.Scope(gk)
 			s := c.Schema(gk.Group+"/v1", gk.Kind)
 			if s != nil && s.Field("metadata").Field("name").Type() != String {

@@ -39,7 +39,7 @@ func (s *Step) findBuiltin(options Options) {
 		switch {
 		case options.UseImages, i < 0 && f.Name != name:
 		case catalog && i >= 0:
-			s.pin(f, f.StandsInFor[i].Versions, tag)
+			s.pin(f, f.StandsInFor[i], tag)
 			return
 		case ours:
 			s.Builtin = f
@@ -65,12 +65,12 @@ func (o Options) classify(prefix string) (ours, catalog bool) {
 }
 
 // pin lets f stand in for the catalog's image, if the tag means one of the series that f knows.
-func (s *Step) pin(f *function.Function, series []string, tag string) {
-	version, known := pinnedVersion(series, tag)
+func (s *Step) pin(f *function.Function, image function.Image, tag string) {
+	version, known := pinnedVersion(image.Versions, tag)
 	if known {
-		s.Builtin, s.version = f, version
+		s.Builtin, s.standsInFor, s.version = f, image.Name, version
 	} else {
-		s.advice = fmt.Sprintf("the built-in %s stands in only for %s", f.Name, finding.Quoted(series, "and"))
+		s.advice = fmt.Sprintf("the built-in %s stands in only for %s", f.Name, finding.Quoted(image.Versions, "and"))
 	}
 }
 

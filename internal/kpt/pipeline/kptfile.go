@@ -67,7 +67,7 @@ func wrongVersion(file *tree.File) finding.Finding {
 func (k *kptfileReader) readStep(step *Step, options Options) {
 	n := step.node
 	step.Image, step.Exec = document.Text(n, "image"), document.Text(n, "exec")
-	step.name, step.tag, step.condition = document.Text(n, "name"), document.Text(n, "tag"), document.Text(n, "when")
+	step.name, step.tag = document.Text(n, "name"), document.Text(n, "tag")
 	step.selectors, step.exclusions = k.readSelectors(n, "selectors"), k.readSelectors(n, "exclude")
 	switch {
 	case document.TypeOf(n) != document.Map && document.TypeOf(n) != document.Null:
@@ -80,6 +80,20 @@ func (k *kptfileReader) readStep(step *Step, options Options) {
 		step.findBuiltin(options)
 	}
 	k.checkConfig(step)
+	k.readCondition(step)
+}
+
+func (k *kptfileReader) readCondition(step *Step) {
+	n := document.Get(step.node, "when")
+	if document.Text(n) == "" {
+		return
+	}
+	var err error
+	step.condition, err = compileCondition(n.Value)
+	if err != nil {
+		k.report(n, KptfileInvalid.New("the step's `when` is no valid condition: %v", err).
+			WithHint("write a CEL expression, as in resources.exists(r, r.kind == 'Secret')"))
+	}
 }
 
 func (k *kptfileReader) checkConfig(step *Step) {

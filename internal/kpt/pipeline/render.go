@@ -53,8 +53,10 @@ type Run struct {
 	// Stderr and ExitCode are those of a function that is not built in.
 	Stderr   string
 	ExitCode int
-	// Skipped is set if the step's function was never started.
+	// Skipped is set if the step's function could not be started.
 	Skipped bool
+	// Unwanted is set if the step's `when` does not hold, so that it has nothing to do.
+	Unwanted bool
 
 	// given holds the results of a function that is not built in. The first findings are made of them.
 	given []*document.Node
@@ -174,7 +176,7 @@ func (r *renderer) settle(ctx context.Context, result *Result) error {
 // judgesAll reports a built-in validator among the validators of root that saw all of it.
 func judgesAll(root *tree.Package, run Run) bool {
 	isValidator := run.Validator && run.Builtin != nil && run.Builtin.Validator
-	return isValidator && !run.Skipped && run.pkg == root && !run.Selective()
+	return isValidator && !run.Skipped && !run.Unwanted && run.pkg == root && !run.Selective()
 }
 
 // withStderr adds to an error the stderr of the functions that were stopped.

@@ -219,13 +219,6 @@ func TestValidatorsAreToldTheTarget(t *testing.T) {
 	}
 }
 
-func TestConditionIsNeverPassedOver(t *testing.T) {
-	result := render(t, kptfile+"pipeline: {mutators: [{image: gen-pkg-context, when: 'false'}]}\n", Options{})
-	if result.Saved || result.Findings[0].Rule != NotRun.ID {
-		t.Errorf("got %q", result.Findings)
-	}
-}
-
 func TestMissingProgramHasAFix(t *testing.T) {
 	for files, safe := range map[string]bool{"-- bin/run --\n": true, "-- bin/run --\n-- old/run --\n": false} {
 		found := render(t, kptfile+"pipeline: {mutators: [{exec: ./run --fast}]}\n"+files, Options{SkipUnasked: true}).Findings

@@ -22,6 +22,9 @@ func (r *Result) ResultList() []byte {
 	for _, run := range runs {
 		item := document.NewStrings("image", run.Image, "exec", run.Exec, "stderr", run.Stderr)
 		document.Add(item, "exitCode", exitCode(run.Findings, run.ExitCode))
+		if run.Unwanted {
+			document.Add(item, "skipped", document.NewPlain("true"))
+		}
 		if results := r.resultsOf(run); len(results.Content) > 0 {
 			document.Add(item, "results", results)
 		}

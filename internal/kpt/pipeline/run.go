@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/krmpipe/krmpipe/internal/kpt/runner"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -23,9 +22,14 @@ func (r *renderer) run(ctx context.Context, step *Step, unfinished bool) (Run, e
 		run.configWas = settingsOf(config)
 	}
 	in := r.input(step, config, unfinished)
+	wanted, err := step.wanted(ctx, in.Resources)
 	switch {
-	case step.condition != "":
-		r.refuse(&run, &runner.Refusal{Reason: "krmpipe does not evaluate `when`", Hint: "render with kpt, or use selectors in its place", Unasked: true})
+	case err != nil:
+		f := NotRun.New("%s was not run, because its `when` failed: %v", step, err).
+			WithHint("test for a field that some resources lack, as in has(r.spec)")
+		run.Findings, run.Skipped = []finding.Finding{step.at("when", in.Target.UnlessUnfinished(f))}, true
+	case !wanted:
+		run.Unwanted = true
 	case step.Builtin == nil:
 		r.runExternal(ctx, &run, in)
 	default:
@@ -42,7 +46,7 @@ func (r *renderer) run(ctx context.Context, step *Step, unfinished bool) (Run, e
 
 func (r *renderer) input(step *Step, config *document.Resource, unfinished bool) function.Input {
 	all := step.pkg.Resources()
-	in := function.Input{Resources: step.selected(all), Config: config, Known: r.Known, Version: step.version, Dir: step.pkg.Dir}
+	in := function.Input{Resources: step.selected(all), Config: config, Known: r.Known, Image: step.standsInFor, Version: step.version, Dir: step.pkg.Dir}
 	for _, sub := range step.pkg.All()[1:] {
 		in.Subpackages = append(in.Subpackages, sub.Dir)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/google/cel-go/cel"
+
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -26,8 +28,12 @@ type Step struct {
 	node  *document.Node
 	index int
 
-	name, tag, condition  string
+	name, tag             string
 	selectors, exclusions []selector
+	// condition is the compiled `when`, or nil.
+	condition cel.Program
+	// standsInFor is the name of the catalog's image that Builtin runs in place of, or "".
+	standsInFor string
 	// version is the version of the catalog's image that Builtin stands in for, or "".
 	version string
 	// advice says what keeps a built-in function of the image's name from standing in, or is "".
