@@ -125,7 +125,7 @@ func loadEach(ctx context.Context, all []*units.Unit, keep func(*units.Unit, *un
 // judge runs every validator on a set that has not run on it yet.
 func (c *checker) judge(ctx context.Context, u *units.Unit, set *units.Set) outcome {
 	in := function.Input{Resources: set.Objects, Target: set.Target, Known: c.known}
-	in.Known.CRDs = slices.Concat(c.known.CRDs, set.CRDs)
+	in.Known.CRDs = set.CRDs
 	if in.Target.Beside == nil {
 		in.Target.Beside = c.survey.Beside(u.Files)
 	}

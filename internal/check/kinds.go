@@ -6,13 +6,14 @@ import (
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
 const crdKind = "CustomResourceDefinition"
 
-// learnKinds reads the configured CRDs, and takes the scope of kinds from any CRD in the
-// repository. It returns the faults of the configured files.
+// learnKinds reads the configured CRDs and all those of the repository, once for all units.
+// It returns the faults of the configured files.
 func (c *checker) learnKinds() (faults []finding.Finding, err error) {
 	files, err := c.Config.ReadCRDs()
 	if err != nil {
@@ -21,9 +22,19 @@ func (c *checker) learnKinds() (faults []finding.Finding, err error) {
 	for _, file := range files {
 		faults = append(faults, file.Findings...)
 	}
-	c.known.CRDs = crdsIn(files)
-	c.known.Scopes = kinds.ScopesIn(crdsIn(c.survey.Mentioning(crdKind)))
-	for kind := range kinds.ScopesIn(c.known.CRDs) {
+	schemas, err := c.Config.SchemaFolders()
+	if err != nil {
+		return nil, err
+	}
+	configured, found := crdsIn(files), crdsIn(c.survey.Mentioning(crdKind))
+	c.known = function.Known{
+		Scopes:     kinds.ScopesIn(found),
+		Configured: kinds.Define(configured),
+		Repository: kinds.Define(found),
+		Schemas:    schemas,
+		Memo:       &function.Memo{},
+	}
+	for kind := range kinds.ScopesIn(configured) {
 		delete(c.known.Scopes, kind)
 	}
 	maps.Copy(c.known.Scopes, c.Config.Scopes)

@@ -3,6 +3,7 @@ package config
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,7 @@ var RuleUnknown = finding.Rule{ID: "rule-unknown", Severity: finding.Error, Summ
 
 // The keys of the file, and of an entry of its paths. docs/krmpipe.schema.json has the same.
 var (
-	Keys     = []string{"version", "severities", "exclude", "paths", "baseline", "imagePrefixes", "crds", function.NamespacedKinds, function.ClusterScopedKinds}
+	Keys     = []string{"version", "severities", "exclude", "paths", "baseline", "imagePrefixes", "crds", "schemas", function.NamespacedKinds, function.ClusterScopedKinds}
 	PathKeys = []string{"path", "namespace", "deployed", "together", "severities"}
 )
 
@@ -38,7 +39,8 @@ type Config struct {
 
 	// home is the repository or folder that the file lies in.
 	home *repository.Repository
-	crds []string
+	// crds and schemas hold absolute paths.
+	crds, schemas []string
 	// dir is the absolute folder that its paths start from, and cwd the working directory.
 	dir, cwd string
 	// rules holds the ID of every rule.
@@ -104,6 +106,9 @@ func Read(name string, chosen bool, named, rules []string) (*Config, []finding.F
 	}
 	for _, dir := range s.List("crds") {
 		c.crds = append(c.crds, filepath.Join(c.dir, dir))
+	}
+	for _, dir := range s.List("schemas") {
+		c.schemas = append(c.schemas, filepath.Join(c.dir, dir))
 	}
 	if name := s.Text("baseline"); name != "" {
 		if !filepath.IsLocal(name) {
@@ -190,4 +195,20 @@ func (c *Config) ReadCRDs() ([]*tree.File, error) {
 		}
 	}
 	return files, nil
+}
+
+// SchemaFolders opens the folders under schemas. No link leads out of one.
+func (c *Config) SchemaFolders() ([]fs.FS, error) {
+	var folders []fs.FS
+	for _, dir := range c.schemas {
+		if !c.home.Readable("", dir) {
+			return nil, fmt.Errorf("read the schemas that %s names: %s leads out of its repository or folder", Name, c.home.Name(dir))
+		}
+		root, err := os.OpenRoot(dir)
+		if err != nil {
+			return nil, fmt.Errorf("read the schemas that %s names: there is no folder %s", Name, c.home.Name(dir))
+		}
+		folders = append(folders, root.FS())
+	}
+	return folders, nil
 }

@@ -10,7 +10,7 @@ import (
 
 // NewIndex returns an index of the input. Validators may share it for as long as nothing edits the resources.
 func (in Input) NewIndex() *index.Index {
-	return index.New(in.Resources, index.Options{Namespace: in.Target.Namespace, Scopes: in.Known.Scopes, CRDs: in.Known.CRDs})
+	return index.New(in.Resources, index.Options{Namespace: in.Target.Namespace, Scopes: in.Known.Scopes, CRDs: in.Known.CRDs, Configured: in.Known.Configured})
 }
 
 // Index returns the index of the input. A mutator's is its own, and does not follow its edits.

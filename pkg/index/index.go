@@ -17,8 +17,9 @@ type Options struct {
 	Namespace string
 	// Scopes beats all other knowledge of a kind's scope.
 	Scopes map[kinds.GroupKind]kinds.Scope
-	// CRDs yield to those among the resources.
-	CRDs []*document.Resource
+	// CRDs yield to those among the resources, and Configured yields to both.
+	CRDs       []*document.Resource
+	Configured kinds.Definitions
 }
 
 // An Index answers questions about one set of resources. Each part is worked out when it is first
@@ -42,7 +43,9 @@ func New(resources []*document.Resource, options Options) *Index {
 	x := &Index{resources: resources, options: options}
 	x.layers = sync.OnceValue(func() *kustomization.Layers { return kustomization.NewLayers(resources) })
 	x.objects = sync.OnceValue(x.findObjects)
-	x.catalog = sync.OnceValue(func() *kinds.Catalog { return kinds.New(slices.Concat(resources, options.CRDs), options.Scopes) })
+	x.catalog = sync.OnceValue(func() *kinds.Catalog {
+		return kinds.New(slices.Concat(resources, options.CRDs), options.Scopes).With(options.Configured)
+	})
 	x.ids = sync.OnceValue(x.identify)
 	x.byID = sync.OnceValue(x.sortByID)
 	x.byName = sync.OnceValue(x.sortByName)
