@@ -51,7 +51,7 @@ func (v *validator) checkSubject(r *document.Resource, ref index.Reference) {
 
 func (v *validator) checkTarget(r *document.Resource, ref index.Reference) {
 	found := v.onlyElsewhere(ref.Target)
-	if found == nil {
+	if found == nil || v.bindsNamesakes(found) {
 		return
 	}
 	n, namespace := cmp.Or(ref.Node, ref.Holder), v.namespaceOf(found)
@@ -62,6 +62,33 @@ func (v *validator) checkTarget(r *document.Resource, ref index.Reference) {
 		f = f.WithGuess(r.SetEdit(n, namespace))
 	}
 	v.Report(r, n, f)
+}
+
+// bindsNamesakes reports whether some binding names an account both where it is and in another
+// namespace. Its author then knows of several accounts of that name.
+func (v *validator) bindsNamesakes(account *document.Resource) bool {
+	if v.namesakes == nil {
+		v.namesakes = map[index.ID]bool{}
+		for _, r := range v.Index().Objects() {
+			v.noteNamesakes(r)
+		}
+	}
+	return v.namesakes[v.Index().ID(account)]
+}
+
+func (v *validator) noteNamesakes(r *document.Resource) {
+	first := map[string]index.ID{}
+	for _, ref := range v.Index().References(r) {
+		if ref.Target.Kind != "ServiceAccount" {
+			continue
+		}
+		other, seen := first[ref.Target.Name]
+		if !seen {
+			first[ref.Target.Name] = ref.Target
+		} else if other != ref.Target {
+			v.namesakes[other], v.namesakes[ref.Target] = true, true
+		}
+	}
 }
 
 // namespaceOf returns the namespace that an object is applied to, or "" if that is not known or r is nil.

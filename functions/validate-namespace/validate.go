@@ -52,6 +52,8 @@ type validator struct {
 	nearest map[string]string
 	// elsewhere caches, for a kind and name, the first object that has them, or nil if the namespace of any is not known.
 	elsewhere map[index.ID]*document.Resource
+	// namesakes holds, once it is needed, the accounts that a binding lists beside one of the same name.
+	namesakes map[index.ID]bool
 }
 
 func run(pass *function.Pass) {

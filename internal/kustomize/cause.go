@@ -55,6 +55,8 @@ var knownCauses = sync.OnceValue(func() []knownCause {
 		{`var '\{(\S+) [^']*' cannot be mapped to a field`, "the var $1 names an object that is not there"},
 		{`field specified in var '\{(\S+) `, "the var $1 names a field that is not there"},
 		{`var '([^']*)' already encountered`, "the var $1 is defined a second time"},
+		{`considering field '([^']*)' of object (\S+?):`, "the path $1 does not fit $2, which has another type of value on the way"},
+		{`missing metadata.name in object \{\{\S+ (\w+)\}`, "a $1 has no name"},
 		// Loading.
 		{`expected kind != 'Component' for path '([^']*)'`, "$1 is a Component, which belongs under components"},
 		{`expected kind 'Component' for path '([^']*)'`, "$1 is not a Component, so it belongs under resources"},

@@ -10,6 +10,7 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
+	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -41,10 +42,11 @@ func buildFailed(k *Kustomization, cause string) finding.Finding {
 
 // The wrappers by which kustomize tells where it was when it failed.
 var (
-	inBase    = pattern(`(?:recursed accumulation of path|couldn't make target for path) '([^']*)'`)
-	atEntry   = pattern(`(?:merging resources from|accumulating resources from|recursed merging from path|for path|candidate root) '([^']*)'`)
-	inPlugins = pattern(`external plugins disabled`)
-	inMerge   = pattern(`merging from generator`)
+	inBase      = pattern(`(?:recursed accumulation of path|couldn't make target for path) '([^']*)'`)
+	atEntry     = pattern(`(?:merging resources from|accumulating resources from|recursed merging from path|for path|candidate root) '([^']*)'`)
+	inPlugins   = pattern(`external plugins disabled`)
+	inMerge     = pattern(`merging from generator`)
+	atFieldSpec = pattern(`considering field '([^']*)'`)
 )
 
 func pattern(text string) func() *regexp.Regexp {
@@ -83,7 +85,51 @@ func (r *recording) explain(err error) error {
 	if at == nil && (r.LacksObjects || r.LacksSteps) {
 		return errLeftOut
 	}
+	if f, ok := r.afterLastStep(err, buildFailed(k, cause)); ok && at == nil {
+		return Failure{f, cause}
+	}
 	return Failure{k.Resource.Locate(at, buildFailed(k, cause)), cause}
+}
+
+// afterLastStep places a failure of name references or vars: at the path under configurations
+// that does not fit, or at the name that a var has emptied.
+func (r *recording) afterLastStep(err error, f finding.Finding) (finding.Finding, bool) {
+	if match := atFieldSpec().FindStringSubmatch(err.Error()); match != nil {
+		for _, k := range r.closure {
+			for _, link := range k.Links {
+				if link.Field != kustomization.Configurations {
+					continue
+				}
+				if place, ok := r.graph.placeOfText(r.graph.Read(k, link), match[1]); ok {
+					return f.At(place), true
+				}
+			}
+		}
+	}
+	var nameless []finding.Finding
+	for res, o := range r.objects {
+		if source := o.Source(); source != nil && !res.IsNilOrEmpty() && res.GetName() == "" {
+			nameless = append(nameless, source.Locate(document.Get(source.Root, "metadata", "name"), f))
+		}
+	}
+	if len(nameless) == 0 {
+		return f, false
+	}
+	return finding.Sorted(nameless)[0], true
+}
+
+// placeOfText finds the first scalar of a file that says some text.
+func (g *Graph) placeOfText(file *tree.File, text string) (finding.Position, bool) {
+	doc, _ := file.Document()
+	if doc == nil {
+		return finding.Position{}, false
+	}
+	for n := range document.Nodes(document.NewList(doc.Roots...)) {
+		if n.Value == text {
+			return finding.Position{File: file.Path, Line: n.Line, Column: n.Column, Excerpt: doc.Excerpt(n.Line)}, true
+		}
+	}
+	return finding.Position{}, false
 }
 
 // entryNamedIn returns the last path of k that a message names, or nil.
@@ -112,6 +158,9 @@ func (s *step) explain(err error) error {
 		}
 	}
 	f := buildFailed(s.layer.Kustomization, cause)
+	if s.layer.IsComponent() {
+		f = buildFailed(s.root, cause)
+	}
 	located := s.holder.Locate(s.entry, f)
 	if p, ok := s.soughtPatch(); ok {
 		located.Position = p.placeOf(document.Get(p.root, "metadata", "name")).Position

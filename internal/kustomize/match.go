@@ -47,8 +47,9 @@ func (s *step) awaitsObjects() bool {
 
 func (s *step) matchTarget(target types.Selector, objects resmap.ResMap, found bool) {
 	key, written := document.EntryFold(s.entry, "target")
-	// An applier's patch that names no object sets defaults for whichever may come.
-	if target.Name == "" && s.holder == s.layer.Resource && !s.layer.holds(s.entry) {
+	// An applier's or a component's patch that names no object sets defaults for whichever may come.
+	ofApplier := s.holder == s.layer.Resource && !s.layer.holds(s.entry)
+	if target.Name == "" && (ofApplier || s.layer.IsComponent() && !misspeltKind(target.Kind, objects)) {
 		return
 	}
 	s.noteMatch(key, found, func() finding.Finding {
@@ -73,6 +74,14 @@ func (s *step) matchTarget(target types.Selector, objects resmap.ResMap, found b
 		}
 		return f
 	})
+}
+
+func misspeltKind(kind string, objects resmap.ResMap) bool {
+	var present []string
+	for _, res := range objects.Resources() {
+		present = append(present, res.GetKind())
+	}
+	return !containsMatch(present, kind) && finding.Nearest(kind, present) != ""
 }
 
 func containsMatch(names []string, pattern string) bool {

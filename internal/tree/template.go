@@ -16,7 +16,7 @@ func isTemplate(name string) bool {
 		return false
 	}
 	file, err := document.Parse(name, data)
-	if err != nil || slices.ContainsFunc(file.Roots, hasAction) {
+	if err != nil || slices.ContainsFunc(file.Roots, HasAction) {
 		return true
 	}
 	return slices.ContainsFunc(file.Resources(), func(r *document.Resource) bool {
@@ -24,11 +24,11 @@ func isTemplate(name string) bool {
 	})
 }
 
-// hasAction finds an unquoted `{{ ... }}`, which YAML reads as a map whose key is a map.
-func hasAction(n *document.Node) bool {
+// HasAction finds an unquoted `{{ ... }}`, which YAML reads as a map whose key is a map.
+func HasAction(n *document.Node) bool {
 	isMap := document.TypeOf(n) == document.Map
 	for i, child := range n.Content {
-		if isMap && i%2 == 0 && document.TypeOf(child) == document.Map || hasAction(child) {
+		if isMap && i%2 == 0 && document.TypeOf(child) == document.Map || HasAction(child) {
 			return true
 		}
 	}

@@ -15,7 +15,9 @@ import (
 var (
 	// fixtureFolders hold files that are broken on purpose, or are another project's.
 	fixtureFolders = strings.Fields(`testdata fixture fixtures golden snapshots conformance node_modules`)
-	// testFolders do too, unless they are one environment among others.
+	// scaffoldFolders hold what a script copies elsewhere and fills in.
+	scaffoldFolders = strings.Fields(`template templates skeleton scaffold scaffolds scaffolding boilerplate`)
+	// testFolders hold fixtures, unless they are one environment among others.
 	testFolders = strings.Fields(`test tests testing e2e`)
 	// environments are the names of their siblings then, and environmentHolders those of their parents.
 	environments       = strings.Fields(`prod production prd staging stage stg dev development qa uat`)
@@ -60,7 +62,7 @@ func isFixtureFolder(dir string) bool {
 	name := strings.ToLower(path.Base(dir))
 	words := strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' })
 	switch {
-	case strings.HasPrefix(name, "."), slices.Contains(fixtureFolders, strings.Join(words, "")), slices.Contains(fixtureFolders, name):
+	case strings.HasPrefix(name, "."), slices.Contains(fixtureFolders, strings.Join(words, "")), slices.Contains(fixtureFolders, name), isScaffold(name):
 		return true
 	case len(words) == 0 || !slices.Contains(testFolders, words[len(words)-1]) && !slices.Contains(fixtureFolders, words[len(words)-1]):
 		return false
@@ -74,12 +76,20 @@ func isFixtureFolder(dir string) bool {
 	return !slices.ContainsFunc(siblings, func(e os.DirEntry) bool { return e.IsDir() && slices.Contains(environments, e.Name()) })
 }
 
+func isScaffold(name string) bool {
+	return slices.Contains(scaffoldFolders, strings.ToLower(strings.Trim(name, "_"))) || HasDirective(name)
+}
+
 // fixtureGap tells of a fixture that is passed over. A tool's hidden folder is not worth a word.
 func fixtureGap(folder string) []finding.Finding {
 	if strings.HasPrefix(path.Base(folder), ".") {
 		return nil
 	}
-	f := function.Unchecked("test folder", folder, "this folder looks like test fixtures, so it is checked only as far as something deployed uses it").
+	sort, content := "test folder", "test fixtures"
+	if isScaffold(path.Base(folder)) {
+		sort, content = "template folder", "templates"
+	}
+	f := function.Unchecked(sort, folder, "this folder looks like %s, so it is checked only as far as something deployed uses it", content).
 		WithHint("name it on the command line, or mark it as deployed in %s", config.Name)
 	return []finding.Finding{f.At(finding.Position{File: folder, Line: 1, Column: 1})}
 }

@@ -40,14 +40,14 @@ func (c *cluster) variablesOf(n *node, waiting []*node) variables {
 	v := variables{values: map[string]string{}, unknown: map[string]bool{}}
 	targets, _ := sourcesOfVariables(n)
 	for _, target := range targets {
-		holder := c.holderOf(target, waiting)
+		holder, isApplied := c.holderOf(target, waiting)
 		if holder == nil {
 			v.open = true
 			continue
 		}
 		v.files = append(v.files, holder.Path)
 		// A controller fills in an object that is committed empty.
-		count := v.read(holder)
+		count := v.read(holder, isApplied)
 		v.open = v.open || count == 0
 	}
 	for name, value := range document.Fields(spec(n.object, "postBuild", "substitute")) {
@@ -57,32 +57,36 @@ func (c *cluster) variablesOf(n *node, waiting []*node) variables {
 }
 
 // holderOf returns a ConfigMap or Secret: as the cluster has it, as a waiting build does, or
-// else as the one file does that has it, which a bootstrap or a later build applies.
-func (c *cluster) holderOf(target id, waiting []*node) *document.Resource {
+// else as the one file does that has it, which a bootstrap or a later build may apply.
+func (c *cluster) holderOf(target id, waiting []*node) (holder *document.Resource, isApplied bool) {
 	if a := c.find(target); a != nil {
-		return a.Resource
+		return a.Resource, true
 	}
 	for _, n := range waiting {
 		for _, object := range n.set.Objects {
 			if (&applied{object, n}).id() == target {
-				return object
+				return object, true
 			}
 		}
 	}
 	if written := c.Beside(nil)(target.kind, target.name); len(written) == 1 && slices.Contains([]string{"", target.namespace}, written[0].Namespace()) {
-		return written[0]
+		return written[0], false
 	}
-	return nil
+	return nil, false
 }
 
 // read takes the variables of a ConfigMap or Secret, and returns how many it has.
-func (v *variables) read(holder *document.Resource) (count int) {
+func (v *variables) read(holder *document.Resource, isApplied bool) (count int) {
 	isSecret := holder.Kind() == "Secret"
 	for _, field := range []string{"data", "stringData"} {
 		for name, n := range document.Fields(document.Get(holder.Root, field)) {
 			value := document.Text(n)
 			if decoded, err := base64.StdEncoding.DecodeString(value); isSecret && field == "data" && err == nil {
 				value = string(decoded)
+			}
+			// A bootstrap fills in its Secrets from a vault, so the file shows only their names.
+			if isSecret && !isApplied {
+				value = placeholder(name.Value)
 			}
 			v.set(name.Value, value)
 			count++

@@ -3,6 +3,7 @@ package kustomize
 
 import (
 	"context"
+	"slices"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/internal/units"
@@ -21,6 +22,13 @@ func (Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
 		u := &units.Unit{Sort: sort, Name: k.Dir, Path: k.Dir, Files: k.Files(), Load: func(context.Context) (*units.Set, error) { return load(), nil }}
 		s.Claim(u.Files)
 		found = append(found, u)
+	}
+	for _, k := range s.Kustomizations {
+		if !s.Claimed(k.Path) && len(k.Users) == 0 && isTemplate(s, k) {
+			s.PassOverTemplate(k.Path)
+			s.Claim([]string{k.Path})
+			s.Claim(ownFiles(k))
+		}
 	}
 	// The second round takes what only a cycle, a fixture or an unused component leads to.
 	for _, usersAllowed := range []bool{false, true} {
@@ -50,4 +58,26 @@ func unusedComponent(s *units.Survey, k *kustomize.Kustomization) *units.Set {
 		WithHint("add an overlay that lists it")
 	set.Findings = append(set.Findings, k.Resource.Locate(nil, gap))
 	return set
+}
+
+// isTemplate reports whether a kustomization means nothing until some tool has filled it in.
+// One that the user named, or says is deployed, never does.
+func isTemplate(s *units.Survey, k *kustomize.Kustomization) bool {
+	if slices.Contains(s.Named, k.Path) || s.Config.At(k.Dir).Deployed {
+		return false
+	}
+	return units.IsTemplate(k.File) || slices.ContainsFunc(k.Links, func(link kustomize.Link) bool {
+		return link.Leads == kustomize.ToNothing && units.HasDirective(link.Path)
+	})
+}
+
+// ownFiles returns the files that a kustomization names itself.
+func ownFiles(k *kustomize.Kustomization) []string {
+	var names []string
+	for _, link := range k.Links {
+		if link.Leads == kustomize.ToFile {
+			names = append(names, link.File)
+		}
+	}
+	return names
 }

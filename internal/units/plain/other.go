@@ -2,10 +2,8 @@ package plain
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -13,27 +11,6 @@ import (
 )
 
 // This file knows the YAML that lies among manifests, and is none.
-
-// directive matches the syntax of Go's templates, Jinja, ERB, envsubst and ytt.
-var directive = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[^#\n]*(?:\{\{|\{%|<%|\$\{)|^\s*#@`) })
-
-// isTemplate reports whether some tool must fill the file in first. A directive inside a string
-// does not make it one, as Prometheus rules and scripts have those.
-func isTemplate(file *tree.File) bool {
-	if file.Doc == nil {
-		return directive().Match(file.Data)
-	}
-	for n := range document.Nodes(document.NewList(file.Doc.Roots...)) {
-		if strings.HasPrefix(n.HeadComment, "#@") || strings.HasPrefix(n.LineComment, "#@") {
-			return true
-		}
-		// YAML reads {{ name }} as a map whose key is a map.
-		if document.TypeOf(n) == document.Map && len(n.Content) > 0 && document.TypeOf(n.Content[0]) == document.Map {
-			return true
-		}
-	}
-	return false
-}
 
 // isFragment reports whether a file holds a part of an object: a patch that no kustomization lists.
 func isFragment(file *tree.File) bool {

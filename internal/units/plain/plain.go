@@ -10,7 +10,6 @@ import (
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/document"
-	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
@@ -99,9 +98,8 @@ func isManifest(s *units.Survey, file *tree.File, besideKustomization bool) bool
 		return false
 	case slices.Contains(s.Named, file.Path), file.Info == nil:
 		return true
-	case isTemplate(file):
-		gap := function.Unchecked("template", file.Path, "the file is a template, so it is not checked").WithHint("pipe what it renders to into krmpipe check -")
-		s.Findings = append(s.Findings, gap.At(finding.Position{File: file.Path, Line: 1, Column: 1}))
+	case units.IsTemplate(file):
+		s.PassOverTemplate(file.Path)
 		return false
 	case file.Doc == nil:
 		return true
