@@ -27,7 +27,7 @@ func TestRepositoryIsRendered(t *testing.T) {
 
 func TestRootPipelineSeesOnlyExamples(t *testing.T) {
 	t.Chdir("../..")
-	for _, file := range tree.Scan(".").AllFiles() {
+	for _, file := range tree.Scan(tree.Disk(), ".").AllFiles() {
 		if file.Path != tree.Kptfile && (!strings.HasPrefix(file.Path, "examples/") || strings.Contains(file.Path, "/broken/")) {
 			t.Errorf("the root pipeline sees %s", file.Path)
 		}

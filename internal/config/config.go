@@ -30,6 +30,8 @@ var (
 
 // Config is a .krmpipe.yaml.
 type Config struct {
+	// File names the file, or is "" for the default.
+	File string
 	// Namespace is what the command line gives to objects that have none.
 	Namespace string
 	// Baseline is the path of the baseline's file, or "".
@@ -37,6 +39,8 @@ type Config struct {
 	ImagePrefixes []string
 	Scopes        map[kinds.GroupKind]kinds.Scope
 
+	// chosen is set if the user named the file.
+	chosen bool
 	// home is the repository or folder that the file lies in.
 	home *repository.Repository
 	// crds and schemas hold absolute paths.
@@ -68,18 +72,37 @@ func Find(dir string) string {
 // Read reads the configuration called name for a run on the named paths, or gives the default
 // for "". One that the user did not choose may not lead out of its repository. rules holds every rule's ID.
 func Read(name string, chosen bool, named, rules []string) (*Config, []finding.Finding) {
-	c := &Config{rules: rules}
+	return read(repository.Open, name, chosen, named, rules)
+}
+
+// In returns the configuration as another state of its repository has it, or c if it is not valid there.
+func (c *Config) In(r *repository.Repository) *Config {
+	name := c.File
+	if !r.Exists(name) {
+		name = ""
+	}
+	other, faults := read(r.OpenAlso, name, c.chosen, r.Named, c.rules)
+	if finding.Failed(faults) {
+		return c
+	}
+	other.Namespace = c.Namespace
+	return other
+}
+
+func read(open func([]string) (*repository.Repository, error), name string, chosen bool, named, rules []string) (*Config, []finding.Finding) {
+	c := &Config{rules: rules, chosen: chosen}
 	if name == "" {
 		return c, nil
 	}
 	var err error
-	c.home, err = repository.Open([]string{filepath.Dir(name)})
+	c.home, err = open([]string{filepath.Dir(name)})
 	if err != nil {
 		return c, []finding.Finding{tree.Fault(name, err)}
 	}
-	file := &tree.File{Path: c.home.Name(name)}
+	c.File = c.home.Name(name)
+	file := &tree.File{Path: c.File}
 	if chosen {
-		file.Read()
+		file.Fill(tree.ReadBytes(c.home.FS, file.Path))
 	} else {
 		c.home.Fill("", file)
 	}
@@ -184,7 +207,7 @@ func (c *Config) ReadCRDs() ([]*tree.File, error) {
 		if !c.home.Readable("", dir) {
 			return nil, fmt.Errorf("read the CRDs that %s names: %s leads out of its repository or folder", Name, c.home.Name(dir))
 		}
-		r, err := repository.Open([]string{dir})
+		r, err := c.home.OpenAlso([]string{dir})
 		if err != nil {
 			return nil, fmt.Errorf("read the CRDs that %s names: %w", Name, err)
 		}

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -39,6 +38,18 @@ func (fs *fileSystem) refuse(err error) ([]byte, error) {
 	return nil, err
 }
 
+// CleanedAbs splits a path into its real folder and, unless it is a folder, its name.
+func (fs *fileSystem) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
+	r := fs.graph.Repository
+	info, err := r.FS.Stat(name)
+	if err != nil {
+		return "", "", fmt.Errorf("evalsymlink failure on '%s' : %w", name, err)
+	} else if info.IsDir() {
+		return filesys.ConfirmedDir(r.Real(name)), "", nil
+	}
+	return filesys.ConfirmedDir(filepath.Dir(r.Real(name))), filepath.Base(r.Real(name)), nil
+}
+
 func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
 	if name == recordingPath {
 		return nil, handover{fs.recording}
@@ -47,7 +58,7 @@ func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
 		return fs.enter(k, filepath.Dir(name))
 	}
 	// kustomize tries each base as a file first, and each name of a kustomization file.
-	info, err := os.Stat(name)
+	info, err := fs.graph.Repository.FS.Stat(name)
 	if err != nil && fs.running != nil && fs.partly && fs.graph.Repository.Ignored(fs.graph.Repository.Name(name), false) {
 		return fs.readIgnored()
 	} else if err != nil {

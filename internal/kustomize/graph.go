@@ -4,7 +4,6 @@
 package kustomize
 
 import (
-	"os"
 	"path"
 	"slices"
 	"sync"
@@ -99,7 +98,7 @@ func (g *Graph) Add(files []string) []*Kustomization {
 // At returns the kustomization in a folder, or nil.
 func (g *Graph) At(dir string) *Kustomization {
 	for _, base := range kustomization.FileNames() {
-		if info, err := os.Lstat(path.Join(dir, base)); err == nil && !info.IsDir() {
+		if info, err := g.Repository.FS.Lstat(path.Join(dir, base)); err == nil && !info.IsDir() {
 			return g.add(path.Join(dir, base))
 		}
 	}
@@ -150,7 +149,7 @@ func (g *Graph) follow(k *Kustomization, use kustomization.Use) Link {
 	if path.IsAbs(use.Path) {
 		link.File = g.Repository.Name(use.Path)
 	}
-	info, err := os.Stat(link.File)
+	info, err := g.Repository.FS.Stat(link.File)
 	mayBeBase := use.Role == kustomization.Resource || use.Field.ListsPlugins()
 	switch {
 	case mayBeBase && err != nil && g.Repository.MayEnter(link.File):

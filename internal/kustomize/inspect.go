@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -173,7 +172,7 @@ func (g *Graph) missing(k *Kustomization, link Link) finding.Finding {
 		rule = pipeline.ConfigMissing
 	}
 	f := rule.New("%s names %q, which does not exist", link.Field, link.Path).WithHint("paths start from %s", k.Dir)
-	if target, err := os.Readlink(link.File); err == nil {
+	if target, err := g.Repository.FS.ReadLink(link.File); err == nil {
 		return f.WithHint("it is a symlink to %q; repair or remove the link", target)
 	}
 	if strings.ContainsAny(link.Path, "*?") {

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -71,7 +70,7 @@ func (g *Graph) checkProgram(p plugin, n *document.Node, program string) (findin
 	if !isAbsolute {
 		name = path.Join(dir, program)
 	}
-	if info, err := os.Stat(name); err == nil && !isBare {
+	if info, err := g.Repository.FS.Stat(name); err == nil && !isBare {
 		f := programs.NotFound.New("%q is not executable, so kustomize cannot run it", program).WithHint("run chmod +x on it")
 		return f.About(program), programs.IsExecutable(info)
 	}
@@ -109,7 +108,7 @@ func (g *Graph) programsFor(p plugin, program string) []string {
 	guesses := []string{path.Join(beside, program), path.Join(dir, program), path.Clean(program), path.Join(beside, path.Base(program))}
 	var found []string
 	for _, guess := range slices.Concat(guesses, programs.Find(dir, program)) {
-		info, err := os.Stat(guess)
+		info, err := g.Repository.FS.Stat(guess)
 		if err != nil || info.IsDir() || !g.Repository.MayEnter(path.Dir(guess)) {
 			continue
 		}

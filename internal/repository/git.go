@@ -1,8 +1,6 @@
 package repository
 
 import (
-	"bufio"
-	"bytes"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,7 +11,6 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 	"github.com/go-git/go-git/v5/plumbing/format/config"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -28,8 +25,7 @@ type Git struct {
 
 	// patterns holds, by folder, the ignore patterns that apply there.
 	patterns sync.Map
-	// tracked holds the files of the index, and each folder above them.
-	tracked func() map[string]bool
+	index    func() *gitIndex
 }
 
 // findGit returns the repository at or above an absolute folder, or nil.
@@ -52,52 +48,36 @@ func openGit(top string) *Git {
 		g.dir = resolve(top, linked)
 	}
 	g.common = resolve(g.dir, readText(filepath.Join(g.dir, "commondir")))
-	g.tracked = sync.OnceValue(g.readIndex)
+	g.index = sync.OnceValue(g.readIndex)
 	return g
 }
 
-func resolve(dir, name string) string {
-	name = strings.TrimSpace(name)
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
-}
+func resolve(dir, name string) string { return absolute(dir, strings.TrimSpace(name)) }
 
 // readText returns "" for a file that cannot be read. Like git, it follows no symlink.
 func readText(name string) string {
 	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _, _ := tree.ReadBytes(name)
+	data, _, _ := tree.ReadBytes(tree.Disk(), name)
 	text, _ := document.UTF8(data)
 	return string(text)
 }
 
-// Remotes returns the URLs of the repository's remotes.
-func (g *Git) Remotes() []string {
+func (g *Git) settings() *config.Config {
 	settings := config.New()
 	// What comes before a line that cannot be read still counts.
 	_ = config.NewDecoder(strings.NewReader(readText(filepath.Join(g.common, "config")))).Decode(settings)
+	return settings
+}
+
+// Remotes returns the URLs of the repository's remotes.
+func (g *Git) Remotes() []string {
 	var urls []string
-	for _, remote := range settings.Section("remote").Subsections {
+	for _, remote := range g.settings().Section("remote").Subsections {
 		urls = append(urls, remote.OptionAll("url")...)
 	}
 	return urls
-}
-
-func (g *Git) readIndex() map[string]bool {
-	data, _, _ := tree.ReadBytes(filepath.Join(g.dir, "index"))
-	var entries index.Index
-	// The entries come first, so they are whole even where an extension after them is unknown.
-	_ = index.NewDecoder(bufio.NewReader(bytes.NewReader(data))).Decode(&entries)
-	tracked := map[string]bool{}
-	for _, entry := range entries.Entries {
-		for name := entry.Name; name != "." && !tracked[name]; name = path.Dir(name) {
-			tracked[name] = true
-		}
-	}
-	return tracked
 }
 
 // patternsIn returns the ignore patterns that apply in a folder, given from the top.
@@ -120,7 +100,7 @@ func (g *Git) patternsIn(dir string) []gitignore.Pattern {
 
 // ignores reports whether git ignores a path, given from the top. What it tracks is never ignored.
 func (g *Git) ignores(name string, isDir bool) bool {
-	return name != "." && g.matches(name, isDir) && !g.tracked()[name]
+	return name != "." && g.matches(name, isDir) && !g.index().tracked[name]
 }
 
 // matches goes by the folders above as well, since no pattern can bring back a file whose folder is ignored.

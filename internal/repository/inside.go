@@ -16,7 +16,7 @@ func (r *Repository) Inside(at finding.Position, text string, line, column int) 
 	if !known || at.Line == 0 || line < 1 || line > len(lines) {
 		return at
 	}
-	file := read.(reader)().Doc
+	file := read.(*reader).parsed().Doc
 	if file == nil {
 		return at
 	}

@@ -3,7 +3,6 @@ package repository
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -33,10 +32,10 @@ func (r *Repository) List() Listing {
 		}
 	}
 	for _, name := range r.Named {
-		info, err := os.Stat(name)
 		switch {
-		case err != nil || !info.IsDir():
-			siblings, _ := os.ReadDir(path.Dir(name)) // unknown siblings only make a warning likelier
+		case r.under != nil && !r.Exists(name):
+		case !r.IsDir(name):
+			siblings, _ := r.FS.ReadDir(path.Dir(name)) // unknown siblings only make a warning likelier
 			w.Files = append(w.Files, name)
 			w.checkName(name, siblings)
 		case !r.InGit(name) || r.Ignored(name, true):
@@ -55,7 +54,7 @@ type walker struct {
 
 // walk lists a folder. Nothing is ignored if git is nil.
 func (w *walker) walk(dir string, git *Git) {
-	entries, err := os.ReadDir(dir)
+	entries, err := w.FS.ReadDir(dir)
 	if err != nil {
 		w.Faults = append(w.Faults, tree.Unreadable.New("the folder cannot be read: %v", errors.Unwrap(err)).At(finding.Position{File: dir, Line: 1, Column: 1}))
 	}
@@ -89,7 +88,7 @@ func (w *walker) ignoredBy(git *Git, absolute string, isDir bool) bool {
 
 func (w *walker) checkName(name string, siblings []fs.DirEntry) {
 	if tree.MayBeMisnamed(name) && w.Readable("", name) {
-		w.Faults = append(w.Faults, tree.Misnamed(name, siblings)...)
+		w.Faults = append(w.Faults, tree.Misnamed(w.FS, name, siblings)...)
 	}
 }
 
@@ -98,7 +97,7 @@ func (w *walker) checkName(name string, siblings []fs.DirEntry) {
 func (r *Repository) NearestName(dir, missing string) string {
 	parent, wrong := path.Split(path.Clean(missing))
 	rest := ""
-	for parent != "" && !exists(path.Join(dir, parent)) {
+	for parent != "" && !r.Exists(path.Join(dir, parent)) {
 		rest = "/" + wrong + rest
 		parent, wrong = path.Split(path.Clean(parent))
 		if parent == "/" {
@@ -108,10 +107,10 @@ func (r *Repository) NearestName(dir, missing string) string {
 	if !r.Readable(dir, path.Join(dir, parent)) {
 		return ""
 	}
-	entries, _ := os.ReadDir(path.Join(dir, parent))
+	entries, _ := r.FS.ReadDir(path.Join(dir, parent))
 	var names []string
 	for _, entry := range entries {
-		if exists(path.Join(dir, parent, entry.Name()+rest)) {
+		if r.Exists(path.Join(dir, parent, entry.Name()+rest)) {
 			names = append(names, entry.Name())
 		}
 	}
@@ -125,9 +124,4 @@ func (r *Repository) NearestName(dir, missing string) string {
 		return parent + near + rest
 	}
 	return missing[:at] + near + missing[at+len(wrong):]
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }

@@ -1,23 +1,19 @@
-// Package repository is the one way in which check and fix reach the disk. It reads each file
-// once, and reads nothing outside the git repositories of the paths that the user named or,
+// Package repository is the one way in which the commands that find units reach the disk. It reads
+// each file once, and reads nothing outside the git repositories of the paths that the user named or,
 // where there is none, outside the named folders.
 package repository
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/krmpipe/krmpipe/internal/tree"
-	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -33,16 +29,16 @@ type Repository struct {
 	Named []string
 	// Roots holds the folders that may be read, or the files where only those were named.
 	Roots []*Root
+	// FS lists folders and describes files. It knows no bounds, so content is read with [Repository.Read].
+	FS tree.FS
 
 	cwd string
-	// edits holds the content of files that is read in place of the disk's, by real path.
-	edits map[string][]byte
-	// real caches real paths, and files holds a reader for each name.
-	real, files *sync.Map
+	// overlay is FS if this is another state of the repository under. The two share the files that do not differ.
+	overlay *overlay
+	under   *Repository
+	// real caches real paths, files holds a reader for each name, and scripts a list for each root.
+	real, files, scripts *sync.Map
 }
-
-// A reader reads a file when it is first called.
-type reader = func() *tree.File
 
 // A Root is a git repository or, outside of one, a path that the user named.
 type Root struct {
@@ -50,8 +46,7 @@ type Root struct {
 	// Git is nil if the root is no git repository.
 	Git *Git
 
-	real    string
-	scripts func() []string
+	real string
 }
 
 // Open finds the repositories of the paths, which must exist.
@@ -63,18 +58,24 @@ func Open(paths []string) (*Repository, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find the working directory: %w", err)
 	}
-	r := &Repository{cwd: cwd, real: &sync.Map{}, files: &sync.Map{}}
+	return (&Repository{FS: tree.Disk(), cwd: cwd, real: &sync.Map{}}).OpenAlso(paths)
+}
+
+// OpenAlso returns the repositories of other paths, in the same state as r.
+func (r *Repository) OpenAlso(paths []string) (*Repository, error) {
+	other := &Repository{FS: r.FS, cwd: r.cwd, real: r.real, files: &sync.Map{}, scripts: &sync.Map{}}
 	for _, each := range paths {
-		if err := r.add(each); err != nil {
+		if err := other.add(each); err != nil {
 			return nil, err
 		}
 	}
-	return r, nil
+	return other, nil
 }
 
 func (r *Repository) add(named string) error {
-	info, err := os.Stat(named)
-	if _, linkErr := os.Readlink(named); err != nil && linkErr == nil {
+	info, err := r.FS.Stat(named)
+	if _, linkErr := r.FS.ReadLink(named); err != nil && linkErr == nil {
+		_, _, err = tree.ReadBytes(r.FS, named)
 		return fmt.Errorf("read %s: %s", named, tree.Fault(named, err).Message)
 	} else if err != nil {
 		return fmt.Errorf("read %s: %w", named, errors.Unwrap(err))
@@ -91,7 +92,6 @@ func (r *Repository) add(named string) error {
 	if git != nil {
 		root = &Root{Name: r.relative(git.top), Git: git, real: git.top}
 	}
-	root.scripts = sync.OnceValue(func() []string { return r.findScripts(root) })
 	if !slices.ContainsFunc(r.Roots, func(other *Root) bool { return other.Name == root.Name }) {
 		r.Roots = append(r.Roots, root)
 	}
@@ -100,26 +100,32 @@ func (r *Repository) add(named string) error {
 
 // With returns the repository as it would be if some of its files had other content.
 func (r *Repository) With(edits map[string][]byte) *Repository {
-	edited := *r
-	edited.edits, edited.files = map[string][]byte{}, &sync.Map{}
-	maps.Copy(edited.edits, r.edits)
-	changed := map[string]bool{}
+	entries := map[string]*entry{}
 	for name, data := range edits {
-		edited.edits[r.Real(name)], changed[r.Real(name)] = data, true
-	}
-	for name, read := range r.files.Range {
-		if !changed[r.Real(name.(string))] {
-			edited.files.Store(name, read)
+		mode := fs.FileMode(0o666)
+		if info, err := r.FS.Stat(name); err == nil {
+			mode = info.Mode()
 		}
+		entries[r.Real(name)] = newEntry(name, mode, data)
 	}
-	return &edited
+	return r.overlaid(entries)
 }
 
-func (r *Repository) absolute(name string) string {
+// overlaid returns the repository with other entries at some real paths.
+func (r *Repository) overlaid(entries map[string]*entry) *Repository {
+	other := *r
+	other.overlay, other.under = newOverlay(r.FS, r.cwd, entries), r
+	other.FS, other.real, other.files, other.scripts = other.overlay, &sync.Map{}, &sync.Map{}, &sync.Map{}
+	return &other
+}
+
+func (r *Repository) absolute(name string) string { return absolute(r.cwd, name) }
+
+func absolute(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
-	return filepath.Join(r.cwd, name)
+	return filepath.Join(dir, name)
 }
 
 func (r *Repository) relative(absolute string) string {
@@ -138,8 +144,8 @@ func (r *Repository) Real(name string) string {
 	if parent := filepath.Dir(resolved); parent != resolved {
 		resolved = filepath.Join(r.Real(parent), filepath.Base(resolved))
 	}
-	if info, err := os.Lstat(resolved); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if target, err := filepath.EvalSymlinks(resolved); err == nil {
+	if info, err := r.FS.Lstat(resolved); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if target, err := r.FS.EvalSymlinks(resolved); err == nil {
 			resolved = target
 		}
 	}
@@ -156,6 +162,18 @@ func (r *Repository) Name(file string) string {
 
 // DirName returns the one name of a folder.
 func (r *Repository) DirName(dir string) string { return r.relative(r.Real(dir)) }
+
+// Exists reports whether a path leads to anything.
+func (r *Repository) Exists(name string) bool {
+	_, err := r.FS.Stat(name)
+	return err == nil
+}
+
+// IsDir reports whether a path leads to a folder.
+func (r *Repository) IsDir(name string) bool {
+	info, err := r.FS.Stat(name)
+	return err == nil && info.IsDir()
+}
 
 // Below returns the path of a file as seen from dir, and whether it is dir or lies in it. It follows no symlink.
 func (r *Repository) Below(dir, name string) (string, bool) {
@@ -214,69 +232,6 @@ func (r *Repository) Readable(dir, name string) bool {
 // so does a check outside of git.
 func (r *Repository) MayEnter(dir string) bool {
 	return r.RootOf(dir) != nil || slices.ContainsFunc(r.Roots, func(root *Root) bool { return root.Git == nil })
-}
-
-// Read returns a file, read and parsed once. What goes wrong is among its findings.
-func (r *Repository) Read(name string) *tree.File { return r.ReadFor("", name) }
-
-// ReadFor is [Repository.Read] on behalf of the kustomization in dir.
-func (r *Repository) ReadFor(dir, name string) *tree.File {
-	name = r.Name(name)
-	if !r.Readable(dir, name) {
-		return &tree.File{Path: name, Findings: []finding.Finding{r.refusal(name)}}
-	}
-	read, known := r.files.Load(name)
-	if !known {
-		read, _ = r.files.LoadOrStore(name, sync.OnceValue(func() *tree.File {
-			file := &tree.File{Path: name}
-			r.Fill(dir, file)
-			return file
-		}))
-	}
-	return read.(reader)()
-}
-
-// Fill is [Repository.ReadFor] into a file that is the caller's own to edit.
-func (r *Repository) Fill(dir string, file *tree.File) {
-	data, edited := r.editOf(file.Path)
-	switch {
-	case !r.Readable(dir, file.Path):
-		file.Findings = []finding.Finding{r.refusal(file.Path)}
-	case edited:
-		file.Data = data
-		file.Info, _ = os.Stat(file.Path) // only files that were read are edited
-		file.Parse(data)
-	default:
-		file.Read()
-	}
-}
-
-func (r *Repository) editOf(name string) (data []byte, edited bool) {
-	if len(r.edits) > 0 {
-		data, edited = r.edits[r.Real(name)]
-	}
-	return data, edited
-}
-
-// Mentions reports whether a file holds a word, without parsing it. It only spares the parsing of
-// files that cannot matter.
-func (r *Repository) Mentions(name, word string) bool {
-	_, known := r.files.Load(name)
-	if _, edited := r.editOf(name); known || edited {
-		return mentions(r.Read(name).Data, word)
-	}
-	if !r.Readable("", name) {
-		return false
-	}
-	data, _, _ := tree.ReadBytes(name)
-	return mentions(data, word)
-}
-
-func mentions(data []byte, word string) bool {
-	if !utf8.Valid(data) {
-		data, _ = document.UTF8(data)
-	}
-	return bytes.Contains(data, []byte(word))
 }
 
 func (r *Repository) refusal(name string) finding.Finding {

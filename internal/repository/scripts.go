@@ -2,10 +2,10 @@ package repository
 
 import (
 	"io/fs"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/krmpipe/krmpipe/internal/tree"
 )
@@ -20,8 +20,9 @@ func (r *Repository) NamedInScripts(file, name string) bool {
 		return false
 	}
 	word := regexp.MustCompile(`(?:^|[^\w.-])` + regexp.QuoteMeta(name) + `(?:$|[^\w-])`)
-	return slices.ContainsFunc(root.scripts(), func(script string) bool {
-		data, _, _ := tree.ReadBytes(script)
+	list, _ := r.scripts.LoadOrStore(root, sync.OnceValue(func() []string { return r.findScripts(root) }))
+	return slices.ContainsFunc(list.(func() []string)(), func(script string) bool {
+		data, _, _ := tree.ReadBytes(r.FS, script)
 		return word.Match(data)
 	})
 }
@@ -29,9 +30,9 @@ func (r *Repository) NamedInScripts(file, name string) bool {
 func (r *Repository) findScripts(root *Root) []string {
 	var scripts []string
 	// A folder that cannot be read only makes a warning likelier.
-	_ = filepath.WalkDir(root.Name, func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(r.FS, root.Name, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() && (entry.Name() == ".git" || r.Ignored(name, true)) {
-			return filepath.SkipDir
+			return fs.SkipDir
 		}
 		base := strings.ToLower(entry.Name())
 		if entry.Type().IsRegular() && slices.ContainsFunc(scriptEndings, func(end string) bool { return strings.HasSuffix(base, end) }) {

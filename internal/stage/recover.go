@@ -142,13 +142,13 @@ func replay(e entry) (edited bool, err error) {
 	if renamed := !e.Remove && (err != nil || !info.Mode().IsRegular()); e.Discard || renamed {
 		return false, removeIfThere(staged)
 	}
-	now, _, err := tree.ReadBytes(e.Target)
+	now, _, err := tree.ReadBytes(tree.Disk(), e.Target)
 	absent := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case absent && e.Remove:
 	case absent && e.Old != nil, !absent && (err != nil || !bytes.Equal(digest(now), e.Old)):
 		// An undo that was killed has staged the old content of files that are already new.
-		data, _, _ := tree.ReadBytes(staged)
+		data, _, _ := tree.ReadBytes(tree.Disk(), staged)
 		edited = !bytes.Equal(digest(data), e.Old)
 	case e.Remove:
 		if err := os.Remove(e.Target); err != nil {

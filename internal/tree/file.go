@@ -4,6 +4,7 @@ package tree
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -72,9 +73,11 @@ func sameFile(a, b string) bool {
 }
 
 // Read fills in the file from disk. What goes wrong is among its findings.
-func (f *File) Read() {
-	var err error
-	if f.Data, f.Info, err = ReadBytes(f.Path); err != nil {
+func (f *File) Read() { f.Fill(ReadBytes(Disk(), f.Path)) }
+
+// Fill fills in the file from what [ReadBytes] returned for it.
+func (f *File) Fill(data []byte, info fs.FileInfo, err error) {
+	if f.Data, f.Info = data, info; err != nil {
 		f.Findings = []finding.Finding{Fault(f.Path, err)}
 		return
 	}
@@ -157,9 +160,14 @@ func (f *File) checkComplete(root *document.Node) {
 }
 
 // ReadBytes reads a regular file of a size within the limit.
-func ReadBytes(name string) ([]byte, fs.FileInfo, error) {
+func ReadBytes(from FS, name string) ([]byte, fs.FileInfo, error) {
 	// Opening a named pipe would block, so look first.
-	info, err := os.Stat(name)
+	info, err := from.Stat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		if target, linkErr := from.ReadLink(name); linkErr == nil {
+			return nil, nil, danglingLink{target}
+		}
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -169,9 +177,18 @@ func ReadBytes(name string) ([]byte, fs.FileInfo, error) {
 	if err := document.CheckSize(name, info.Size()); err != nil {
 		return nil, nil, err
 	}
-	data, err := os.ReadFile(name)
+	data, err := from.ReadFile(name)
 	return data, info, err
 }
+
+// A danglingLink is the error of a symlink whose target is not there.
+type danglingLink struct{ target string }
+
+func (l danglingLink) Error() string {
+	return fmt.Sprintf("the file is a symlink to %q, which does not exist", l.target)
+}
+
+func (danglingLink) Unwrap() error { return fs.ErrNotExist }
 
 // Fault turns an error from reading or parsing the file called name into a finding.
 func Fault(name string, err error) finding.Finding {
@@ -179,8 +196,8 @@ func Fault(name string, err error) finding.Finding {
 		return fault
 	}
 	at := finding.Position{File: name, Line: 1, Column: 1}
-	if target, linkErr := os.Readlink(name); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
-		return Unreadable.New("the file is a symlink to %q, which does not exist", target).WithHint("repair or remove the link").At(at)
+	if link, ok := errors.AsType[danglingLink](err); ok {
+		return Unreadable.New("%v", link).WithHint("repair or remove the link").At(at)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

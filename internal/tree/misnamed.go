@@ -35,14 +35,14 @@ func meantName(name string) string {
 func MayBeMisnamed(name string) bool { return meantName(path.Base(name)) != "" }
 
 // Misnamed warns of such a file, if its content fits the right name and no sibling has that.
-func Misnamed(name string, siblings []fs.DirEntry) []finding.Finding {
+func Misnamed(from FS, name string, siblings []fs.DirEntry) []finding.Finding {
 	meant := meantName(path.Base(name))
 	if slices.ContainsFunc(siblings, func(e fs.DirEntry) bool {
 		return e.Name() == meant || meant == kustomizationFile && document.IsKustomizationFile(e.Name())
 	}) {
 		return nil
 	}
-	data, _, err := ReadBytes(name)
+	data, _, err := ReadBytes(from, name)
 	if err != nil {
 		return nil
 	}

@@ -34,6 +34,7 @@ type Package struct {
 	// Findings holds the faults of folders; each file holds its own.
 	Findings []finding.Finding
 
+	from FS
 	// ignores is set if .krmignore counts.
 	isPackage, ignores bool
 }
@@ -59,7 +60,7 @@ func ReadPackage(dir string) (*Package, error) {
 		}
 		return nil, fmt.Errorf("read package %s: it has no %s", dir, Kptfile)
 	}
-	p := Scan(dir)
+	p := Scan(Disk(), dir)
 	if p.Kptfile == nil {
 		return nil, fmt.Errorf("read package %s: its %s was removed meanwhile", dir, Kptfile)
 	}
@@ -70,18 +71,18 @@ func ReadPackage(dir string) (*Package, error) {
 // Scan lists the manifests and packages at and below dir, without reading them. It does not
 // follow links to folders, and leaves out a Helm chart's templates, but for the plain manifests
 // among those of a chart inside a package.
-func Scan(dir string) *Package {
+func Scan(from FS, dir string) *Package {
 	nested := false
 	for above, _ := filepath.Abs(dir); above != filepath.Dir(above) && !nested; {
 		above = filepath.Dir(above)
-		_, err := os.Stat(filepath.Join(above, Kptfile))
+		_, err := from.Stat(filepath.Join(above, Kptfile))
 		nested = err == nil
 	}
-	return scanPackage(dir, nested, true)
+	return scanPackage(from, dir, nested, true)
 }
 
-func scanPackage(dir string, nested, ignores bool) *Package {
-	p := &Package{Dir: dir, Nested: nested, ignores: ignores}
+func scanPackage(from FS, dir string, nested, ignores bool) *Package {
+	p := &Package{Dir: dir, Nested: nested, from: from, ignores: ignores}
 	p.scan(folder{path: dir}, p.ignored())
 	return p
 }
@@ -91,7 +92,7 @@ func (p *Package) ignored() gitignore.IgnoreMatcher {
 		return gitignore.DummyIgnoreMatcher(false)
 	}
 	name := path.Join(p.Dir, ignoreFile)
-	data, _, err := ReadBytes(name)
+	data, _, err := ReadBytes(p.from, name)
 	if err == nil {
 		data, err = document.UTF8(data)
 	}
@@ -118,7 +119,7 @@ type folder struct {
 // scan walks a hidden folder too, because kpt renders the packages in it all the same.
 func (p *Package) scan(in folder, ignore gitignore.IgnoreMatcher) {
 	dir, hidden := in.path, in.hidden
-	entries, err := os.ReadDir(dir)
+	entries, err := p.from.ReadDir(dir)
 	if err != nil && !hidden {
 		p.Findings = append(p.Findings, Unreadable.New("the folder cannot be read: %v", errors.Unwrap(err)).At(finding.Position{File: dir, Line: 1, Column: 1}))
 	}
@@ -126,13 +127,13 @@ func (p *Package) scan(in folder, ignore gitignore.IgnoreMatcher) {
 	if dir == p.Dir {
 		p.isPackage = has(Kptfile)
 	} else if has(Kptfile) {
-		p.Subpackages = append(p.Subpackages, scanPackage(dir, p.Nested || p.isPackage, p.ignores))
+		p.Subpackages = append(p.Subpackages, scanPackage(p.from, dir, p.Nested || p.isPackage, p.ignores))
 		return
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		if !hidden && meantName(entry.Name()) != "" && !ignore.Match(name, false) {
-			p.Findings = append(p.Findings, Misnamed(name, entries)...)
+			p.Findings = append(p.Findings, Misnamed(p.from, name, entries)...)
 		}
 		templates := entry.Name() == "templates" && has("Chart.yaml")
 		switch {
@@ -142,7 +143,7 @@ func (p *Package) scan(in folder, ignore gitignore.IgnoreMatcher) {
 		case entry.Name() == Kptfile:
 			p.Kptfile = &File{Path: name}
 			p.Files = append(p.Files, p.Kptfile)
-		case hidden, !IsManifest(name), ignore.Match(name, false), in.templates && isTemplate(name):
+		case hidden, !IsManifest(name), ignore.Match(name, false), in.templates && isTemplate(p.from, name):
 		default:
 			p.Files = append(p.Files, &File{Path: name})
 		}

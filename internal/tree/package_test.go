@@ -55,14 +55,14 @@ func TestReadPackageTakesWhatKptWould(t *testing.T) {
 	if !slices.Equal(got, want) || len(p.Faults()) > 0 {
 		t.Errorf("got  %q\nwant %q\nfaults: %q", got, want, p.Faults())
 	}
-	if p.Nested || !p.Subpackages[0].Nested || !Scan("hidden/sub").Nested {
+	if p.Nested || !p.Subpackages[0].Nested || !Scan(Disk(), "hidden/sub").Nested {
 		t.Error("only the subpackage is nested, wherever the scan starts")
 	}
 }
 
 func TestScanLeavesTheTemplatesOfAChartOutsideAPackage(t *testing.T) {
 	enterFolderOf(t, map[string]string{"Chart.yaml": "name: chart\n", "templates/app.yaml": manifestText})
-	if files := Scan(".").AllFiles(); len(files) != 1 || files[0].Path != "Chart.yaml" {
+	if files := Scan(Disk(), ".").AllFiles(); len(files) != 1 || files[0].Path != "Chart.yaml" {
 		t.Errorf("got %v", files)
 	}
 }

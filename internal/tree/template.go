@@ -10,8 +10,8 @@ import (
 
 // isTemplate reports whether a file among a Helm chart's templates means nothing until Helm has
 // filled it in. Any other is a manifest to kpt, which knows nothing of charts.
-func isTemplate(name string) bool {
-	data, _, err := ReadBytes(name)
+func isTemplate(from FS, name string) bool {
+	data, _, err := ReadBytes(from, name)
 	if err != nil || !bytes.Contains(data, []byte("{{")) {
 		return false
 	}

@@ -1,7 +1,7 @@
 package units
 
 import (
-	"os"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -50,7 +50,7 @@ func (f fixtureFinder) folderAt(dir string) string {
 	isRoot := slices.ContainsFunc(f.Roots, func(root *repository.Root) bool { return root.Name == dir })
 	if !isRoot && !slices.Contains(f.Named, dir) && f.RootOf(dir) != nil {
 		folder = f.folderAt(f.DirName(path.Join(dir, "..")))
-		if folder == "" && isFixtureFolder(f.Real(dir)) {
+		if folder == "" && f.isFixtureFolder(f.Real(dir)) {
 			folder = dir
 		}
 	}
@@ -58,7 +58,7 @@ func (f fixtureFinder) folderAt(dir string) string {
 	return folder
 }
 
-func isFixtureFolder(dir string) bool {
+func (f fixtureFinder) isFixtureFolder(dir string) bool {
 	name := strings.ToLower(path.Base(dir))
 	words := strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' })
 	switch {
@@ -72,8 +72,8 @@ func isFixtureFolder(dir string) bool {
 	case slices.Contains(environmentHolders, strings.ToLower(path.Base(path.Dir(dir)))):
 		return false
 	}
-	siblings, _ := os.ReadDir(path.Dir(dir))
-	return !slices.ContainsFunc(siblings, func(e os.DirEntry) bool { return e.IsDir() && slices.Contains(environments, e.Name()) })
+	siblings, _ := f.FS.ReadDir(path.Dir(dir))
+	return !slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return e.IsDir() && slices.Contains(environments, e.Name()) })
 }
 
 func isScaffold(name string) bool {

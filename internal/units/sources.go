@@ -3,7 +3,6 @@ package units
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -103,7 +102,7 @@ func (s *Survey) bestFolder(root string, requests []Request) evidence {
 			}
 			seen[name] = true
 			e.asked++
-			if info, err := os.Stat(path.Join(top, name)); err == nil && info.IsDir() {
+			if s.IsDir(path.Join(top, name)) {
 				_, holds := s.Below(path.Join(top, name), r.File)
 				e.found, e.holdsItself = e.found+1, e.holdsItself || holds
 			}

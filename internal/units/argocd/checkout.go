@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func (c *checkout) Read(name string) *tree.File { return c.repository.Read(path.
 // folder returns the name of the folder at a path, or "" if there is none that may be read.
 func (c *checkout) folder(name string) string {
 	dir := path.Join(c.top, name)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() || path.IsAbs(name) || c.repository.RootOf(dir) == nil {
+	if !c.repository.IsDir(dir) || path.IsAbs(name) || c.repository.RootOf(dir) == nil {
 		return ""
 	}
 	return c.repository.DirName(dir)
@@ -57,11 +56,12 @@ func committed(r *repository.Repository, dir string, recurse bool) (folders, fil
 	// The user may have named a folder that git ignores.
 	ignoring := !r.Ignored(dir, true)
 	// A folder that cannot be read is a finding of the survey.
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(r.FS, dir, func(file string, entry fs.DirEntry, err error) error {
+		name, _ := r.Below(dir, file)
 		if err != nil || name == "." {
 			return nil //nolint:nilerr // see above
 		}
-		skipped := entry.Name() == ".git" || ignoring && r.Ignored(path.Join(dir, name), entry.IsDir())
+		skipped := entry.Name() == ".git" || ignoring && r.Ignored(file, entry.IsDir())
 		switch {
 		case entry.IsDir() && (skipped || !recurse):
 			return fs.SkipDir
@@ -110,7 +110,7 @@ func (f *finder) findCheckouts(entries []*part) {
 				// Of the paths that may be meant, only those that are there tell anything.
 				root := f.RootOf(object.Path)
 				if app.Conditional && root != nil {
-					ask(s.url, existingPart(root.Name, s.path))
+					ask(s.url, f.existingPart(root.Name, s.path))
 				} else if s.chart == "" {
 					ask(s.url, s.path)
 				}
@@ -175,9 +175,9 @@ func fixedPart(pattern string) string {
 }
 
 // existingPart returns the longest start of a path that is there below top, or ".".
-func existingPart(top, name string) string {
+func (f *finder) existingPart(top, name string) string {
 	for name = path.Join(".", name); name != "."; name = path.Dir(name) {
-		if _, err := os.Stat(path.Join(top, name)); err == nil {
+		if f.Exists(path.Join(top, name)) {
 			break
 		}
 	}

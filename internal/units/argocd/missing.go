@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -45,7 +44,7 @@ func (w *walk) report() {
 
 func (w *walk) missingPath(s source, c *checkout) {
 	name := shown(s.path)
-	if inSubmodule(c.top, name) {
+	if w.inSubmodule(c.top, name) {
 		w.gap(s, "submodule path", name, "%s lies in a submodule that is not checked out, so it is not checked")
 		return
 	}
@@ -88,7 +87,7 @@ func (w *walk) checkSearches(expansion *appset.Expansion) {
 			w.note(expansion.Trail, search.Pattern, units.OtherSource(shown(units.SourceKey(search.URL))))
 			continue
 		}
-		if search.Found || !template.Known(search.Pattern) && fixedPart(pattern) == "." || inSubmodule(c.top, pattern) {
+		if search.Found || !template.Known(search.Pattern) && fixedPart(pattern) == "." || w.inSubmodule(c.top, pattern) {
 			continue
 		}
 		sort := "folder"
@@ -108,7 +107,7 @@ func (w *walk) checkSearches(expansion *appset.Expansion) {
 // first wrong part of the path was written.
 func (w *walk) record(s source, dir string, n *document.Node, name string, f finding.Finding) {
 	nearFolder := ""
-	there := existingPart(dir, name)
+	there := w.existingPart(dir, name)
 	wrong, _, _ := strings.Cut(strings.TrimPrefix(path.Join(".", name), there+"/"), "/")
 	holder, written := s.Written(s.Supplier(n, wrong))
 	fixed := fixedPart(name)
@@ -163,7 +162,7 @@ func (w *walk) isSample(c *checkout, dir string) bool {
 }
 
 // inSubmodule reports whether a path leads through an empty folder, which git makes only for a submodule.
-func inSubmodule(top, name string) bool {
-	entries, err := os.ReadDir(path.Join(top, existingPart(top, name)))
-	return err == nil && len(entries) == 0 && exists(path.Join(top, ".gitmodules"))
+func (w *walk) inSubmodule(top, name string) bool {
+	entries, err := w.FS.ReadDir(path.Join(top, w.existingPart(top, name)))
+	return err == nil && len(entries) == 0 && w.Exists(path.Join(top, ".gitmodules"))
 }

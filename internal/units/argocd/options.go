@@ -161,7 +161,7 @@ func (w *walk) addComponents(e *editor, s source, dir string) bool {
 		name := document.Text(item)
 		switch {
 		case slices.ContainsFunc(e.View().Items(kustomization.Components), func(n *document.Node) bool { return document.Text(n) == name }):
-		case exists(path.Join(dir, name)):
+		case w.Exists(path.Join(dir, name)):
 			e.Append(kustomization.Components, item)
 		case appset.IsSet(e.options, "ignoreMissingComponents"):
 		case kustomization.Remote(name):

@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"bytes"
-	"os"
 	"path"
 	"slices"
 
@@ -116,7 +115,7 @@ func (w *walk) partOf(s source, dir string) *part {
 	case document.TypeOf(document.Get(s.node, "plugin")) == document.Map:
 		w.gap(s, "Argo CD plugin", dir, "a plugin makes the objects of %s, so they are not checked as Argo CD applies them")
 		w.leaveToPlugin(dir)
-	case !isBlank(document.Get(s.node, "helm")), k == nil && exists(chart):
+	case !isBlank(document.Get(s.node, "helm")), k == nil && w.Exists(chart):
 		w.note(s.Trail, document.Get(s.node, "path"), units.ChartGap(chart))
 	case k == nil && isBlank(options), !isBlank(document.Get(s.node, "directory")):
 		return w.directoryPart(s, dir)
@@ -138,7 +137,7 @@ func (w *walk) withOverrides(s source, dir string) *document.Node {
 	}
 	for _, name := range names {
 		name = path.Join(dir, name)
-		if !exists(name) {
+		if !w.Exists(name) {
 			continue
 		}
 		if overrides, _ := s.Read(w.Read(name)); document.TypeOf(overrides) == document.Map {
@@ -184,9 +183,4 @@ func (w *walk) directoryPart(s source, dir string) *part {
 		}
 	}
 	return w.share(keyOf(dir, options), p)
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }

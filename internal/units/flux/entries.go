@@ -2,9 +2,8 @@ package flux
 
 import (
 	"cmp"
-	"os"
+	"io/fs"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -27,7 +26,7 @@ type entry struct {
 func (f *fleet) entries() []entry {
 	var known []entry
 	add := func(dir string, source id, top string) {
-		if isDir(dir) && !slices.ContainsFunc(known, func(e entry) bool { return e.dir == dir }) {
+		if f.IsDir(dir) && !slices.ContainsFunc(known, func(e entry) bool { return e.dir == dir }) {
 			known = append(known, entry{dir: dir, source: source, top: top})
 		}
 	}
@@ -41,7 +40,7 @@ func (f *fleet) entries() []entry {
 	for _, each := range f.syncs {
 		top := f.topOf(each.key(), each.holder.Path)
 		// One sync may serve several clusters, with a variable in its path.
-		dirs, _ := filepath.Glob(path.Join(top, regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllString(document.Text(each.node, "path"), "*")))
+		dirs, _ := fs.Glob(f.FS, path.Join(top, regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllString(document.Text(each.node, "path"), "*")))
 		for _, dir := range dirs {
 			add(f.DirName(dir), each.source(), top)
 		}
@@ -163,9 +162,4 @@ func (f *fleet) entryFiles(dir string, applied map[string]bool) []string {
 		}
 	}
 	return files
-}
-
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }

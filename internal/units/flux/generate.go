@@ -2,7 +2,6 @@ package flux
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"slices"
 
@@ -70,7 +69,7 @@ func (c *cluster) listManifests(n *node, d *kustomize.Draft, ignore ignoreMatche
 // scan returns the YAML files below a folder. A folder with a kustomization stands for all in it.
 func (f *fleet) scan(dir string, skips func(name string, isDir bool) bool) []string {
 	var found []string
-	entries, _ := os.ReadDir(dir) // the listing of the repository has told of one that cannot be read
+	entries, _ := f.FS.ReadDir(dir) // the listing of the repository has told of one that cannot be read
 	for _, entry := range entries {
 		name, extension := f.Name(path.Join(dir, entry.Name())), path.Ext(entry.Name())
 		switch {
@@ -90,7 +89,7 @@ func (f *fleet) scan(dir string, skips func(name string, isDir bool) bool) []str
 
 // checkManifest reports YAML that is no object, on which Flux fails the whole folder.
 func (c *cluster) checkManifest(name, dir string) (finding.Finding, bool) {
-	if isDir(name) {
+	if c.IsDir(name) {
 		return finding.Finding{}, true
 	}
 	doc, _ := c.Read(name).Document()
@@ -108,10 +107,9 @@ func (c *cluster) checkManifest(name, dir string) (finding.Finding, bool) {
 
 func (c *cluster) addComponents(n *node, d *kustomize.Draft) {
 	for _, entry := range document.Items(spec(n.object, "components")) {
-		_, err := os.Stat(path.Join(n.dir, document.Text(entry)))
 		if isUnknown(document.Text(entry)) {
 			n.set.Target.Unfinished = true
-		} else if err == nil || !isTrue(spec(n.object, "ignoreMissingComponents")) {
+		} else if c.Exists(path.Join(n.dir, document.Text(entry))) || !isTrue(spec(n.object, "ignoreMissingComponents")) {
 			d.Append(kustomization.Components, entry)
 		}
 	}

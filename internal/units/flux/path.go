@@ -55,13 +55,13 @@ func (c *cluster) locate(object *document.Resource) (s source, top string, fault
 
 	var f finding.Finding
 	switch {
-	case !isPlain, isLocal && !s.holds(name) && isDir(dir):
+	case !isPlain, isLocal && !s.holds(name) && c.IsDir(dir):
 		f = object.Locate(refNode, function.Unchecked("generated artifact", ref.name, "the artifact %q is not a plain part of one repository, so what is applied from it is not checked", ref.name))
 	case !isLocal:
 		f = object.Locate(refNode, units.OtherSource(s.key))
 	case isUnknown(name):
 		f = object.Locate(pathNode, function.Unchecked("unknown path", name, "the path has a variable that only the cluster knows, so it is not followed"))
-	case !isDir(dir) || c.RootOf(dir) == nil || c.Ignored(dir, true):
+	case !c.IsDir(dir) || c.RootOf(dir) == nil || c.Ignored(dir, true):
 		f = c.MissingPath(object, pathNode, path.Join(top, s.offset), "Flux applies nothing of it, and all that depends on it waits")
 		// A tag or another branch may have the path, and a suspended Kustomization does not look for it.
 		if s.revision() != "" || isTrue(spec(object, "suspend")) {

@@ -75,7 +75,7 @@ func withoutNamedAndHidden(s *units.Survey, u *units.Unit) []string {
 		return u.Files
 	}
 	seen := map[string]bool{}
-	for _, file := range tree.Scan(u.Path).AllFiles() {
+	for _, file := range tree.Scan(s.FS, u.Path).AllFiles() {
 		seen[s.Name(file.Path)] = true
 	}
 	return slices.DeleteFunc(u.Files, func(name string) bool {
@@ -88,7 +88,7 @@ func withoutNamedAndHidden(s *units.Survey, u *units.Unit) []string {
 
 // read reads a package, less what git ignores. A step's configuration is read all the same.
 func read(s *units.Survey, dir string) *tree.Package {
-	root := tree.Scan(dir)
+	root := tree.Scan(s.FS, dir)
 	var prune func(p *tree.Package)
 	prune = func(p *tree.Package) {
 		ignored := func(name string) bool { return s.Ignored(name, false) && !s.Ignored(root.Kptfile.Path, false) }
