@@ -79,14 +79,14 @@ func apply(pass *function.Pass, text []byte, rewrites []migrate.Rewrite) ([]byte
 
 // judge returns the finding for a field that is to stay.
 func judge(w migrate.Rewrite, r *document.Resource, around migrate.Surroundings, reportOnly bool) (finding.Finding, bool) {
-	if reportOnly {
-		return w.Finding, true
-	}
 	if obstacle := w.Obstacle(around); obstacle != "" {
 		return w.Declined(obstacle), true
 	}
 	if risk := w.Risk(around); risk != "" {
-		return w.Declined(risk).WithHint("run krmpipe fix, which compares the builds"), true
+		return w.Declined(risk).WithHint("compare the builds when you rewrite it, as krmpipe fix does"), true
+	}
+	if reportOnly {
+		return w.Finding, true
 	}
 	if w.Field == migrate.StrategicMerge && mayEndInHiddenEntries(r) {
 		return w.Declined("kpt holds back the comments at the end of a file, where this scaffold may have more entries").

@@ -81,6 +81,13 @@ func Run(ctx context.Context, r *repository.Repository, options Options) (*Resul
 	return &Result{Findings: finding.Sorted(c.Config.Apply(findings)), Units: wanted}, nil
 }
 
+// Graph returns a repository's kustomizations, with the drafts that its appliers make of them.
+func Graph(ctx context.Context, r *repository.Repository, options Options) (*kustomize.Graph, error) {
+	c := &checker{Options: options, survey: units.NewSurvey(r, options.Config)}
+	_, _, err := c.findUnits(ctx)
+	return c.survey.Graph, err
+}
+
 // findUnits returns the units that the named paths are part of, and the rest of the repository's.
 func (c *checker) findUnits(ctx context.Context) (wanted, others []*units.Unit, err error) {
 	for _, finder := range []units.Finder{

@@ -2,10 +2,12 @@ package fix
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/krmpipe/krmpipe/internal/check"
 	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -109,4 +111,38 @@ func (w *rewriter) noteOutsiders(s *source, k *kustomize.Kustomization) {
 			return
 		}
 	}
+}
+
+// inspectDrafts declines what could change a build that Flux or Argo CD makes with additions of its own.
+func (w *rewriter) inspectDrafts(ctx context.Context) error {
+	if !slices.ContainsFunc(w.sources, (*source).needsProof) {
+		return nil
+	}
+	graph, err := check.Graph(ctx, w.repository, w.Options.Options)
+	if err != nil {
+		return err
+	}
+	byName := map[string]*source{}
+	for _, s := range w.sources {
+		byName[s.name] = s
+	}
+	for _, draft := range graph.Drafts {
+		gap, around := "its applier adds to the kustomization in "+draft.Dir, graph.Surroundings(draft)
+		for _, k := range draft.Closure() {
+			s := byName[realName(w.repository, k.Path)]
+			if s == nil {
+				continue
+			}
+			if k != draft {
+				w.inspectForUnseen(s, k, gap)
+				continue
+			}
+			for _, c := range s.candidates {
+				if risk := c.RiskInDraft(draft.Resource, around); risk != "" && c.declined == "" {
+					c.declined = risk + ", and " + gap
+				}
+			}
+		}
+	}
+	return nil
 }

@@ -72,6 +72,9 @@ func (f *fixer) rewrite(ctx context.Context) (rewritten, error) {
 			out.left = append(out.left, w.survey(k, readers[realName(r, k.Path)])...)
 		}
 	}
+	if err := w.inspectDrafts(ctx); err != nil {
+		return out, err
+	}
 	if err := w.prove(ctx); err != nil {
 		return out, err
 	}

@@ -61,6 +61,8 @@ func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
 	info, err := fs.graph.Repository.FS.Stat(name)
 	if err != nil && fs.running != nil && fs.partly && fs.graph.Repository.Ignored(fs.graph.Repository.Name(name), false) {
 		return fs.readIgnored()
+	} else if err != nil && fs.running != nil && fs.graph.Repository.InAbsentSubmodule(name) {
+		return nil, fs.running.leaveOut(errRemote)
 	} else if err != nil {
 		return nil, err
 	} else if info.IsDir() {
@@ -142,7 +144,10 @@ func (fs *fileSystem) enter(k *Kustomization, dir string) ([]byte, error) {
 	// These are the paths that kustomize reads outside of any step.
 	paths := slices.Concat(decoded.Resources, decoded.Components, decoded.Generators, decoded.Transformers, decoded.Validators,
 		decoded.Configurations, decoded.Crds, []string{decoded.OpenAPI["path"]})
-	if slices.ContainsFunc(paths, kustomization.Remote) {
+	isAbsent := func(name string) bool {
+		return name != "" && fs.graph.Repository.InAbsentSubmodule(filepath.Join(dir, name))
+	}
+	if slices.ContainsFunc(paths, kustomization.Remote) || slices.ContainsFunc(paths, isAbsent) {
 		return fs.refuse(errRemote)
 	}
 	for _, name := range decoded.Crds {

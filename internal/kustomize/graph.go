@@ -48,6 +48,7 @@ const (
 	ToFile Destination = iota
 	ToFolder
 	ToNothing
+	// ToRemote is a URL, or a path in a submodule that is not checked out.
 	ToRemote
 	// ToOutside is what may not be read, whether or not it is there.
 	ToOutside
@@ -62,6 +63,8 @@ type Graph struct {
 	Repository *repository.Repository
 	// All holds the kustomizations in the order in which they were added.
 	All []*Kustomization
+	// Drafts holds those that an applier builds, and that no file holds as they are.
+	Drafts []*Kustomization
 
 	byName map[string]*Kustomization
 	// prepared holds by file, and decoded by a kustomization's text, a function that works it out once.
@@ -152,6 +155,8 @@ func (g *Graph) follow(k *Kustomization, use kustomization.Use) Link {
 	info, err := g.Repository.FS.Stat(link.File)
 	mayBeBase := use.Role == kustomization.Resource || use.Field.ListsPlugins()
 	switch {
+	case g.Repository.InAbsentSubmodule(link.File):
+		link.Leads = ToRemote
 	case mayBeBase && err != nil && g.Repository.MayEnter(link.File):
 		link.Leads = ToNothing
 	case mayBeBase && err == nil && info.IsDir() && g.Repository.MayEnter(link.File):

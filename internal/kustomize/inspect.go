@@ -103,7 +103,14 @@ func (i *inspection) inspectForm(g *Graph, k *Kustomization) {
 	rewrites, rest := migrate.Survey(original.Resource)
 	i.faults = slices.Concat(i.faults, rest, migrate.Ambiguities(original.Resource))
 	for _, rewrite := range rewrites {
-		i.faults = append(i.faults, rewrite.Offer(original.Data, g.Surroundings(original.Dependents()...)))
+		around := g.Surroundings(original.Dependents()...)
+		offer := rewrite.Offer(original.Data, around)
+		if offer.Fix != nil && k != original {
+			if risk := rewrite.RiskInDraft(k.Resource, around); risk != "" {
+				offer = rewrite.Risky(risk)
+			}
+		}
+		i.faults = append(i.faults, offer)
 		if rewrite.Finding.Severity == finding.Error {
 			i.text, _ = migrate.Apply(k.Data, rewrite.Field)
 		}

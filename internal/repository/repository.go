@@ -47,6 +47,8 @@ type Root struct {
 	Git *Git
 
 	real string
+	// submodules returns the folders of those that are not checked out now.
+	submodules func() []string
 }
 
 // Open finds the repositories of the paths, which must exist.
@@ -92,6 +94,7 @@ func (r *Repository) add(named string) error {
 	if git != nil {
 		root = &Root{Name: r.relative(git.top), Git: git, real: git.top}
 	}
+	root.submodules = sync.OnceValue(func() []string { return absentSubmodules(root.real) })
 	if !slices.ContainsFunc(r.Roots, func(other *Root) bool { return other.Name == root.Name }) {
 		r.Roots = append(r.Roots, root)
 	}

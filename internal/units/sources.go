@@ -135,3 +135,9 @@ func OtherSource(source string) finding.Finding {
 	return function.Unchecked("outside source", source, "%s is not this repository, so what is applied from it is not checked", source).
 		WithHint("run krmpipe check there")
 }
+
+// SubmoduleGap returns the finding that a path is not checked, as it lies in a submodule that is not here.
+func SubmoduleGap(name string) finding.Finding {
+	return function.Unchecked("submodule path", name, "%s lies in a submodule that is not checked out, so it is not checked", name).
+		WithHint("run git submodule update --init")
+}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
 // An Exchange shows an input to code that takes and returns whole trees, as kpt would show
@@ -52,7 +53,7 @@ func Placed(r *document.Resource, file string) *document.Resource {
 
 // pathOf returns the folder of the package of r, and its path from there, which is "" if unknown.
 func (x *Exchange) pathOf(r *document.Resource) (dir, inside string) {
-	if r.Path == stdinName || x.in.FromKustomize {
+	if r.Path == finding.Stdin || x.in.FromKustomize {
 		return x.in.dir(), ""
 	}
 	return x.packages.split(r.Path)

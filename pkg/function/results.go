@@ -32,7 +32,7 @@ func resultOf(f finding.Finding) *framework.Result {
 	if f.Line > 0 {
 		result.Tags["line"], result.Tags["column"] = strconv.Itoa(f.Line), strconv.Itoa(f.Column)
 	}
-	if f.File != "" && f.File != stdinName {
+	if f.File != "" && f.File != finding.Stdin {
 		result.File = &framework.File{Path: f.File, Index: f.Index}
 	}
 	// The specification allows a reference only with all three names, and a field only with a reference.

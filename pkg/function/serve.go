@@ -15,8 +15,6 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
-const stdinName = "<stdin>"
-
 // Serve runs the function as a program, with a ResourceList in and out, and returns the exit
 // status. Items keep their order and their bytes, apart from what the function edited; after
 // an error they are echoed as they came.
@@ -49,11 +47,11 @@ func Serve(f *Function, args []string, stdin io.Reader, stdout, stderr io.Writer
 }
 
 func (f *Function) serve(stdin io.Reader, stdout io.Writer) (Outcome, error) {
-	data, err := document.ReadStream(stdinName, stdin)
+	data, err := document.ReadStream(finding.Stdin, stdin)
 	if err != nil {
 		return Outcome{}, err
 	}
-	list, err := ParseList(stdinName, data)
+	list, err := ParseList(finding.Stdin, data)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -19,25 +20,24 @@ var (
 )
 
 // A Field is one thing to rewrite, named by its key.
-type Field string
+type Field = kustomization.Field
 
 // The fields, in the order in which they are rewritten.
 const (
 	// BarePatches are strings under patches, live or commented out.
-	BarePatches    Field = "patches"
-	StrategicMerge Field = "patchesStrategicMerge"
-	JSON6902       Field = "patchesJson6902"
-	CommonLabels   Field = "commonLabels"
-	Bases          Field = "bases"
-	ImageTags      Field = "imageTags"
+	BarePatches    = kustomization.Patches
+	StrategicMerge = kustomization.PatchesStrategicMerge
+	JSON6902       = kustomization.PatchesJSON6902
+	CommonLabels   = kustomization.CommonLabels
+	Bases          = kustomization.Bases
+	ImageTags      = kustomization.ImageTags
 	// Env is the key of that name in any generator.
 	Env Field = "env"
 )
 
 // A recipe says how a field becomes its successor.
 type recipe struct {
-	field     Field
-	successor string
+	field, successor Field
 	// reshape steps bring the entries into the successor's form, still under the old key.
 	reshape []pass
 	// first is set if the entries run before those that the successor has.
@@ -51,11 +51,11 @@ type pass func(k *text, key string) ([]byte, error)
 
 var recipes = []recipe{
 	{field: BarePatches, reshape: []pass{unshare, keyEntries, keyCommentedEntries}},
-	{field: StrategicMerge, successor: "patches", reshape: []pass{unshare, keyEntries, keyCommentedEntries}, first: true},
-	{field: JSON6902, successor: "patches"},
-	{field: CommonLabels, successor: "labels", reshape: []pass{nestLabels}},
-	{field: Bases, successor: "resources", synonym: true},
-	{field: ImageTags, successor: "images", synonym: true},
+	{field: StrategicMerge, successor: kustomization.Patches, reshape: []pass{unshare, keyEntries, keyCommentedEntries}, first: true},
+	{field: JSON6902, successor: kustomization.Patches},
+	{field: CommonLabels, successor: kustomization.Labels, reshape: []pass{nestLabels}},
+	{field: Bases, successor: kustomization.Resources, synonym: true},
+	{field: ImageTags, successor: kustomization.Images, synonym: true},
 	{field: Env, reshape: []pass{listEnvs}, synonym: true},
 }
 
@@ -77,11 +77,14 @@ func Survey(r *document.Resource) (rewrites []Rewrite, rest []finding.Finding) {
 			rewrites = append(rewrites, Rewrite{recipe.field, f, recipe.synonym || recipe.field == BarePatches, r})
 		}
 	}
-	for _, old := range [...]struct{ key, hint string }{
-		{"vars", "move each to replacements by hand; vars resolve last and inside strings, so no rewrite is safe in general"},
-		{"helmChartInflationGenerator", "move it to helmCharts and helmGlobals by hand, and compare the builds"},
+	for _, old := range [...]struct {
+		field Field
+		hint  string
+	}{
+		{kustomization.Vars, "move each to replacements by hand; vars resolve last and inside strings, so no rewrite is safe in general"},
+		{kustomization.HelmChartInflationGenerator, "move it to helmCharts and helmGlobals by hand, and compare the builds"},
 	} {
-		if key, value := document.EntryFold(r.Root, old.key); len(document.Items(value)) > 0 {
+		if key, value := viewOf(r).Entry(old.field); len(document.Items(value)) > 0 {
 			rest = append(rest, r.Locate(key, Deprecated.New("%s is deprecated", key.Value).WithHint("%s", old.hint)))
 		}
 	}
@@ -104,7 +107,7 @@ func Survey(r *document.Resource) (rewrites []Rewrite, rest []finding.Finding) {
 
 func (recipe recipe) survey(r *document.Resource) (finding.Finding, bool) {
 	const hint = "run krmpipe fix"
-	key, value := document.EntryFold(r.Root, string(recipe.field))
+	key, value := viewOf(r).Entry(recipe.field)
 	switch recipe.field {
 	case BarePatches:
 		if i := slices.IndexFunc(document.Items(value), isScalar); i >= 0 {
@@ -117,7 +120,7 @@ func (recipe recipe) survey(r *document.Resource) (finding.Finding, bool) {
 		return f, hasCommentedBareEntries(r)
 	case Env:
 		for _, generator := range generators(r.Root) {
-			if key, _ := document.EntryFold(generator, "env"); key != nil {
+			if key, _ := document.EntryFold(generator, string(Env)); key != nil {
 				return r.Locate(key, Deprecated.New("env is deprecated in favour of envs").WithHint(hint)), true
 			}
 		}
@@ -128,6 +131,8 @@ func (recipe recipe) survey(r *document.Resource) (finding.Finding, bool) {
 	}
 	return r.Locate(key, Deprecated.New("%s is deprecated in favour of %s", key.Value, recipe.successor).WithHint(hint)), true
 }
+
+func viewOf(r *document.Resource) kustomization.View { return kustomization.View{Root: r.Root} }
 
 func isScalar(n *document.Node) bool {
 	return document.TypeOf(n) != document.Map && document.TypeOf(n) != document.List
@@ -146,7 +151,7 @@ func (w Rewrite) Offer(text []byte, around Surroundings) finding.Finding {
 		return w.Finding.WithHint("rewrite it by hand: %s", obstacle)
 	}
 	if risk := w.Risk(around); risk != "" {
-		return w.Finding.WithHint("compare the builds when you rewrite it: %s", risk)
+		return w.Risky(risk)
 	}
 	if _, err := Apply(text, w.Field); err != nil {
 		return w.Finding.WithHint("rewrite it by hand: %v", err)
@@ -155,6 +160,11 @@ func (w Rewrite) Offer(text []byte, around Surroundings) finding.Finding {
 	at := finding.Position{File: f.File, Line: f.Line, Column: f.Column}
 	f.Fix = &finding.Fix{Safe: true, Edits: []finding.Edit{{Operation: finding.Migrate, Position: at, Value: string(w.Field)}}}
 	return f
+}
+
+// Risky returns the finding for a rewrite that only a comparison of builds can vouch for.
+func (w Rewrite) Risky(risk string) finding.Finding {
+	return w.Finding.WithHint("compare the builds when you rewrite it: %s", risk)
 }
 
 // Declined returns the finding for a rewrite that is not made.
@@ -193,9 +203,9 @@ func Apply(data []byte, fields ...Field) ([]byte, error) {
 		if recipe.successor != "" {
 			passes = append(slices.Clip(passes), recipe.move)
 		}
-		if recipe.successor == string(BarePatches) {
+		if recipe.successor == kustomization.Patches {
 			// A move can bring further comments under patches.
-			passes = append(passes, func(k *text, _ string) ([]byte, error) { return keyCommentedEntries(k, recipe.successor) })
+			passes = append(passes, func(k *text, _ string) ([]byte, error) { return keyCommentedEntries(k, string(recipe.successor)) })
 		}
 		for _, do := range passes {
 			if data, err = do(k, string(recipe.field)); err == nil && !k.untouched() {
@@ -213,7 +223,7 @@ func Apply(data []byte, fields ...Field) ([]byte, error) {
 }
 
 func generators(root *document.Node) []*document.Node {
-	return slices.Concat(document.Items(document.GetFold(root, "configMapGenerator")), document.Items(document.GetFold(root, "secretGenerator")))
+	return kustomization.View{Root: root}.Items(kustomization.ConfigMapGenerator, kustomization.SecretGenerator)
 }
 
 // listEnvs turns each generator's env into the last of its envs.

@@ -43,10 +43,10 @@ func (k *text) listIndent() int {
 // move renames the old key or, if the successor is there already, moves the entries to it.
 func (recipe recipe) move(k *text, key string) ([]byte, error) {
 	oldKey, entries := document.EntryFold(k.root, key)
-	newKey, list := document.EntryFold(k.root, recipe.successor)
+	newKey, list := document.EntryFold(k.root, string(recipe.successor))
 	for _, n := range []*document.Node{entries, list} {
 		if kind := document.TypeOf(n); kind != document.List && kind != document.Null {
-			return nil, fmt.Errorf("it or %s is %s, not a list", recipe.successor, kind)
+			return nil, fmt.Errorf("it or %s is %s, not a list", string(recipe.successor), kind)
 		}
 	}
 	if !slices.Contains(k.root.Content, oldKey) || newKey != nil && !slices.Contains(k.root.Content, newKey) {
@@ -56,7 +56,7 @@ func (recipe recipe) move(k *text, key string) ([]byte, error) {
 		return nil, errors.New("an entry is not a map")
 	}
 	if newKey == nil {
-		k.Set(oldKey, document.NewString(recipe.successor))
+		k.Set(oldKey, document.NewString(string(recipe.successor)))
 		return k.spliced()
 	}
 	if entries.Anchor != "" || list.Anchor != "" {
@@ -86,7 +86,7 @@ func (recipe recipe) move(k *text, key string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.rescueComments(data, recipe.successor)
+	return k.rescueComments(data, string(recipe.successor))
 }
 
 // moveLines puts all of one section but its key at the start or the end of another.

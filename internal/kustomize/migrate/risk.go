@@ -37,7 +37,7 @@ func (around Surroundings) UsedBy(all []*document.Resource) Surroundings {
 }
 
 func namesTransformers(r *document.Resource) bool {
-	return slices.ContainsFunc(document.Items(document.GetFold(r.Root, "buildMetadata")), func(option *document.Node) bool {
+	return slices.ContainsFunc(viewOf(r).Items(kustomization.BuildMetadata), func(option *document.Node) bool {
 		return document.Text(option) == "transformerAnnotations"
 	})
 }
@@ -47,7 +47,7 @@ func (w Rewrite) Obstacle(around Surroundings) string {
 	if w.Field != BarePatches {
 		return ""
 	}
-	for _, entry := range document.Items(document.GetFold(w.resource.Root, string(w.Field))) {
+	for _, entry := range viewOf(w.resource).Items(w.Field) {
 		docs := w.documents(document.Text(entry), around)
 		if isScalar(entry) && len(docs) > 0 && document.Get(slices.Concat(document.Items(docs[0]), docs)[0], "op") != nil {
 			return fmt.Sprintf("%s is a JSON patch, which needs a target that cannot be guessed", describe(entry))
@@ -61,7 +61,7 @@ func (w Rewrite) Risk(around Surroundings) string {
 	if w.Neutral {
 		return ""
 	}
-	value := document.GetFold(w.resource.Root, string(w.Field))
+	value := viewOf(w.resource).Get(w.Field)
 	if value == nil || len(value.Content) == 0 {
 		return ""
 	}
@@ -93,7 +93,7 @@ func (w Rewrite) RiskToOverlays(around Surroundings) string {
 	if w.Field != JSON6902 {
 		return ""
 	}
-	for _, entry := range document.Items(document.GetFold(w.resource.Root, string(w.Field))) {
+	for _, entry := range viewOf(w.resource).Items(w.Field) {
 		docs := w.documents(cmp.Or(document.Text(document.GetFold(entry, "path")), document.Text(document.GetFold(entry, "patch"))), around)
 		if len(docs) == 0 {
 			return "one of its patches cannot be read here"
@@ -110,6 +110,15 @@ func (w Rewrite) RiskToOverlays(around Surroundings) string {
 		}
 	}
 	return ""
+}
+
+// RiskInDraft returns why the rewrite could change the build of a draft, which is the same
+// kustomization with an applier's additions, or "".
+func (w Rewrite) RiskInDraft(draft *document.Resource, around Surroundings) string {
+	if !w.Neutral && !document.Equal(viewOf(draft).Get(w.Field), viewOf(w.resource).Get(w.Field)) {
+		return "entries that are added to it would then run in another order"
+	}
+	return w.In(draft).Risk(around)
 }
 
 // changesIdentity reports an operation of a JSON patch that may give its object another name, namespace or kind.
@@ -187,8 +196,8 @@ func (around Surroundings) riskToLabels(from ...*document.Resource) string {
 				queue, seen[base] = append(queue, base), true
 			case base == nil && use.Role == kustomization.Resource && around.Documents(dir, file) == nil:
 				return fmt.Sprintf("%q cannot be read here, and may configure labels", use.Path)
-			case use.Field == "configurations":
-				if docs := around.Documents(dir, file); len(docs) == 0 || document.GetFold(docs[0], "labels") != nil {
+			case use.Field == kustomization.Configurations:
+				if docs := around.Documents(dir, file); len(docs) == 0 || document.GetFold(docs[0], string(kustomization.Labels)) != nil {
 					return fmt.Sprintf("%q may configure labels in another way than commonLabels", use.Path)
 				}
 			}

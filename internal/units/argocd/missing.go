@@ -44,8 +44,8 @@ func (w *walk) report() {
 
 func (w *walk) missingPath(s source, c *checkout) {
 	name := shown(s.path)
-	if w.inSubmodule(c.top, name) {
-		w.gap(s, "submodule path", name, "%s lies in a submodule that is not checked out, so it is not checked")
+	if w.InAbsentSubmodule(path.Join(c.top, name)) {
+		w.note(s.Trail, s.node, units.SubmoduleGap(name))
 		return
 	}
 	f := units.PathMissing.New("%s names the path %q, which is not a folder of this repository, so Argo CD cannot sync it", s.Object, name)
@@ -87,7 +87,7 @@ func (w *walk) checkSearches(expansion *appset.Expansion) {
 			w.note(expansion.Trail, search.Pattern, units.OtherSource(shown(units.SourceKey(search.URL))))
 			continue
 		}
-		if search.Found || !template.Known(search.Pattern) && fixedPart(pattern) == "." || w.inSubmodule(c.top, pattern) {
+		if search.Found || !template.Known(search.Pattern) && fixedPart(pattern) == "." || w.InAbsentSubmodule(path.Join(c.top, pattern)) {
 			continue
 		}
 		sort := "folder"
@@ -159,10 +159,4 @@ func (w *walk) isSample(c *checkout, dir string) bool {
 		}
 	}
 	return false
-}
-
-// inSubmodule reports whether a path leads through an empty folder, which git makes only for a submodule.
-func (w *walk) inSubmodule(top, name string) bool {
-	entries, err := w.FS.ReadDir(path.Join(top, w.existingPart(top, name)))
-	return err == nil && len(entries) == 0 && w.Exists(path.Join(top, ".gitmodules"))
 }

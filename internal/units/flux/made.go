@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -44,7 +45,9 @@ func (c *cluster) madeInCluster() makings {
 	var m makings
 	// The bootstrap makes the first source and the first Kustomization, in the repository or not.
 	home := cmp.Or(c.source.namespace, bootstrapName)
-	m.add(id{kind: c.source.kind, namespace: home, name: c.source.name})
+	if !c.declaresNearly(c.source) {
+		m.add(id{kind: c.source.kind, namespace: home, name: c.source.name})
+	}
 	m.add(id{kind: kustomizationKind.Kind, namespace: home, name: c.source.name})
 	if c.files != nil {
 		m.add(id{kind: "GitRepository", namespace: bootstrapName, name: bootstrapName})
@@ -55,6 +58,14 @@ func (c *cluster) madeInCluster() makings {
 		}
 	}
 	return m
+}
+
+// declaresNearly reports whether the cluster's first folder has a source of nearly the name, which was then meant.
+func (c *cluster) declaresNearly(source id) bool {
+	return source.name != bootstrapName && slices.ContainsFunc(c.nodes[0].set.Objects, func(object *document.Resource) bool {
+		name := object.Name()
+		return object.Kind() == source.kind && !finding.SameButForDigits(name, source.name) && finding.Nearest(source.name, []string{name}) != ""
+	})
 }
 
 func (m *makings) addFrom(a *applied) {

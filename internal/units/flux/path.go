@@ -61,6 +61,8 @@ func (c *cluster) locate(object *document.Resource) (s source, top string, fault
 		f = object.Locate(refNode, units.OtherSource(s.key))
 	case isUnknown(name):
 		f = object.Locate(pathNode, function.Unchecked("unknown path", name, "the path has a variable that only the cluster knows, so it is not followed"))
+	case c.InAbsentSubmodule(dir):
+		f = object.Locate(pathNode, units.SubmoduleGap(name))
 	case !c.IsDir(dir) || c.RootOf(dir) == nil || c.Ignored(dir, true):
 		f = c.MissingPath(object, pathNode, path.Join(top, s.offset), "Flux applies nothing of it, and all that depends on it waits")
 		// A tag or another branch may have the path, and a suspended Kustomization does not look for it.
