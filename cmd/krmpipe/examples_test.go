@@ -57,6 +57,7 @@ func TestFailureExamples(t *testing.T) {
 		{"bare-patch", found{"patch-bare-string", "error"}, 1},
 		{"exec-path", found{"exec-not-found", "error"}, 1},
 		{"wait-for-object", found{"wait-never-ends", "error"}, 1},
+		{"flux", found{"dependency-missing", "error"}, 1},
 		{"argocd", found{"path-missing", "error"}, 1},
 	}
 	for _, test := range tests {

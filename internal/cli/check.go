@@ -33,9 +33,9 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [PATH...|-]",
 		Short: "Report every finding in packages, kustomizations and manifests",
-		Long: `Find the kpt packages, kustomizations and plain manifests under the paths, render
-or build each in memory, and run every validator on the result. With -, check
-the output of helm template or kustomize build.
+		Long: `Find what Flux, Argo CD, kpt, kustomize or kubectl would apply from the paths,
+build each set of objects in memory, and run every validator on it. With -,
+check the output of helm template or kustomize build.
 
 Nothing is changed or fetched, and nothing is run unasked.`,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -58,7 +58,9 @@ func NewSurvey(r *repository.Repository, c *config.Config) *Survey {
 	}
 	s.Findings = slices.DeleteFunc(s.Findings, func(f finding.Finding) bool { return f.Gap.What == "" && fixtures.folderOf(f.File) != "" })
 	for _, chart := range listing.Charts {
-		s.Findings = append(s.Findings, ChartGap(chart).At(finding.Position{File: chart, Line: 1, Column: 1}))
+		if fixtures.folderOf(chart) == "" {
+			s.Findings = append(s.Findings, ChartGap(chart).At(finding.Position{File: chart, Line: 1, Column: 1}))
+		}
 	}
 	s.Kustomizations = s.Graph.Add(kustomizations)
 	return s
