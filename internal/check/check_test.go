@@ -75,6 +75,10 @@ func runCase(t *testing.T, paths []string) []byte {
 	var out []byte
 	findings := findingsOf(t, r)
 	for _, f := range findings {
+		// Few cases have the CRDs of their Flux objects, so only those about schemas tell of that.
+		if f.Gap.What == "custom kind" && !strings.Contains(t.Name(), "/schema/") {
+			continue
+		}
 		out = append(out, f.Text()...)
 		if len(f.Builds) > 0 && f.Gap.What == "" {
 			out = fmt.Appendf(out, "  in: %s\n", strings.Join(f.Builds, ", "))

@@ -6,7 +6,6 @@ import (
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
-	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -15,28 +14,15 @@ const crdKind = "CustomResourceDefinition"
 // learnKinds reads the configured CRDs and all those of the repository, once for all units.
 // It returns the faults of the configured files.
 func (c *checker) learnKinds() (faults []finding.Finding, err error) {
-	files, err := c.Config.ReadCRDs()
+	c.known, faults, err = c.Config.Known(c.survey.Repository)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range files {
-		faults = append(faults, file.Findings...)
-	}
-	schemas, err := c.Config.SchemaFolders()
-	if err != nil {
-		return nil, err
-	}
-	configured, found := crdsIn(files), crdsIn(c.survey.Mentioning(crdKind))
-	c.known = function.Known{
-		Scopes:     kinds.ScopesIn(found),
-		Configured: kinds.Define(configured),
-		Repository: kinds.Define(found),
-		Schemas:    schemas,
-		Memo:       &function.Memo{},
-	}
-	for kind := range kinds.ScopesIn(configured) {
-		delete(c.known.Scopes, kind)
-	}
+	found := crdsIn(c.survey.Mentioning(crdKind))
+	c.known.Repository, c.known.Scopes = kinds.Define(found), kinds.ScopesIn(found)
+	maps.DeleteFunc(c.known.Scopes, func(kind kinds.GroupKind, _ kinds.Scope) bool {
+		return len(kinds.ScopesIn(c.known.Configured.Of(kind))) > 0
+	})
 	maps.Copy(c.known.Scopes, c.Config.Scopes)
 	return faults, nil
 }

@@ -91,7 +91,13 @@ func (c *renderCommand) run(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	options := pipeline.Options{Builtins: c.functions, Prefixes: c.imagePrefixes(dir), UseImages: c.useImages, Runner: c.runner, Started: c.progress()}
+	// Most of the configuration is about checking, so its faults are for check to report.
+	configured, _ := config.Read(config.Find(commonFolder([]string{dir})), false, nil, c.rules().IDs())
+	known, _, err := configured.Known(nil)
+	if err != nil {
+		return err
+	}
+	options := pipeline.Options{Builtins: c.functions, Prefixes: slices.Concat(c.prefixes, configured.ImagePrefixes), Known: known, UseImages: c.useImages, Runner: c.runner, Started: c.progress()}
 	result, err := pipeline.Render(ctx, root, options)
 	if err != nil {
 		return err
@@ -115,13 +121,6 @@ func (c *renderCommand) run(ctx context.Context, dir string) error {
 		return err
 	}
 	return c.finish(c.app, append(result.Findings, drift...))
-}
-
-// imagePrefixes returns those of the flags and those of the configuration. The rest of that is
-// about checking, so its faults are for check to report.
-func (c *renderCommand) imagePrefixes(dir string) []string {
-	configured, _ := config.Read(config.Find(commonFolder([]string{dir})), false, nil, c.rules().IDs())
-	return slices.Concat(c.prefixes, configured.ImagePrefixes)
 }
 
 func (c *renderCommand) save(ctx context.Context, result *pipeline.Result) (drift []finding.Finding, err error) {

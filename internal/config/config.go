@@ -2,8 +2,6 @@
 package config
 
 import (
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -198,40 +196,4 @@ func readSeverities(parent function.Settings, rules []string) severities {
 		all[key.Value] = finding.Severity(severity)
 	}
 	return all
-}
-
-// ReadCRDs returns the manifests at the paths under crds, also those that git ignores.
-func (c *Config) ReadCRDs() ([]*tree.File, error) {
-	var files []*tree.File
-	for _, dir := range c.crds {
-		if !c.home.Readable("", dir) {
-			return nil, fmt.Errorf("read the CRDs that %s names: %s leads out of its repository or folder", Name, c.home.Name(dir))
-		}
-		r, err := c.home.OpenAlso([]string{dir})
-		if err != nil {
-			return nil, fmt.Errorf("read the CRDs that %s names: %w", Name, err)
-		}
-		for _, name := range r.List().Files {
-			if r.IsNamed(name) {
-				files = append(files, r.Read(name))
-			}
-		}
-	}
-	return files, nil
-}
-
-// SchemaFolders opens the folders under schemas. No link leads out of one.
-func (c *Config) SchemaFolders() ([]fs.FS, error) {
-	var folders []fs.FS
-	for _, dir := range c.schemas {
-		if !c.home.Readable("", dir) {
-			return nil, fmt.Errorf("read the schemas that %s names: %s leads out of its repository or folder", Name, c.home.Name(dir))
-		}
-		root, err := os.OpenRoot(dir)
-		if err != nil {
-			return nil, fmt.Errorf("read the schemas that %s names: there is no folder %s", Name, c.home.Name(dir))
-		}
-		folders = append(folders, root.FS())
-	}
-	return folders, nil
 }

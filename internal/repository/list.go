@@ -107,14 +107,12 @@ func (r *Repository) NearestName(dir, missing string) string {
 	if !r.Readable(dir, path.Join(dir, parent)) {
 		return ""
 	}
-	entries, _ := r.FS.ReadDir(path.Join(dir, parent))
-	var names []string
-	for _, entry := range entries {
-		if r.Exists(path.Join(dir, parent, entry.Name()+rest)) {
-			names = append(names, entry.Name())
-		}
-	}
+	names := r.namesIn(path.Join(dir, parent))
 	near := finding.Nearest(wrong, names)
+	for near != "" && !r.Exists(path.Join(dir, parent, near+rest)) {
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == near })
+		near = finding.Nearest(wrong, names)
+	}
 	if near == "" {
 		return ""
 	}
@@ -124,4 +122,18 @@ func (r *Repository) NearestName(dir, missing string) string {
 		return parent + near + rest
 	}
 	return missing[:at] + near + missing[at+len(wrong):]
+}
+
+// namesIn lists a folder once, since many missing paths may start in one that has many entries.
+func (r *Repository) namesIn(dir string) []string {
+	if names, known := r.listed.Load(dir); known {
+		return names.([]string)
+	}
+	entries, _ := r.FS.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	r.listed.Store(dir, names)
+	return names
 }

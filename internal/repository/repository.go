@@ -38,6 +38,8 @@ type Repository struct {
 	under   *Repository
 	// real caches real paths, files holds a reader for each name, and scripts a list for each root.
 	real, files, scripts *sync.Map
+	// listed caches the names in folders.
+	listed *sync.Map
 }
 
 // A Root is a git repository or, outside of one, a path that the user named.
@@ -65,7 +67,7 @@ func Open(paths []string) (*Repository, error) {
 
 // OpenAlso returns the repositories of other paths, in the same state as r.
 func (r *Repository) OpenAlso(paths []string) (*Repository, error) {
-	other := &Repository{FS: r.FS, cwd: r.cwd, real: r.real, files: &sync.Map{}, scripts: &sync.Map{}}
+	other := &Repository{FS: r.FS, cwd: r.cwd, real: r.real, files: &sync.Map{}, scripts: &sync.Map{}, listed: &sync.Map{}}
 	for _, each := range paths {
 		if err := other.add(each); err != nil {
 			return nil, err
@@ -119,6 +121,7 @@ func (r *Repository) overlaid(entries map[string]*entry) *Repository {
 	other := *r
 	other.overlay, other.under = newOverlay(r.FS, r.cwd, entries), r
 	other.FS, other.real, other.files, other.scripts = other.overlay, &sync.Map{}, &sync.Map{}, &sync.Map{}
+	other.listed = &sync.Map{}
 	return &other
 }
 

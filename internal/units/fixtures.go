@@ -64,6 +64,8 @@ func (f fixtureFinder) isFixtureFolder(dir string) bool {
 	switch {
 	case strings.HasPrefix(name, "."), slices.Contains(fixtureFolders, strings.Join(words, "")), slices.Contains(fixtureFolders, name), isScaffold(name):
 		return true
+	case slices.Contains(words, "invalid"):
+		return true
 	case len(words) == 0 || !slices.Contains(testFolders, words[len(words)-1]) && !slices.Contains(fixtureFolders, words[len(words)-1]):
 		return false
 	// load-test or chaos-testing is as likely a workload, and e2e-tests or test-fixtures is not.

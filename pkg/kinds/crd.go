@@ -42,10 +42,11 @@ func crdSchema(crd *document.Resource, version string) *Schema {
 	// A v1beta1 CRD prunes only on request.
 	prunes := !isLegacy(crd) || isFalse(document.Get(spec, "preserveUnknownFields"))
 	reader := schemaReader{keepsUnknown: !prunes || isTrue(document.Get(spec, "preserveUnknownFields"))}
-	return &Schema{typ: Object, load: sync.OnceValue(func() *members {
-		return withObjectFields(reader.members(root))
-	})}
+	return reader.object(root)
 }
+
+// ObjectSchema returns the schema of a whole object from an openAPIV3Schema, or from a JSON schema like one.
+func ObjectSchema(root *document.Node) *Schema { return schemaReader{}.object(root) }
 
 // SchemaNode returns the openAPIV3Schema of one version of a CRD as it is written, or nil.
 func SchemaNode(crd *document.Resource, version string) *document.Node {
@@ -73,6 +74,10 @@ func versionSchema(spec *document.Node, version string, legacy bool) *document.N
 type schemaReader struct {
 	// keepsUnknown is set when the CRD turns pruning off at every level.
 	keepsUnknown bool
+}
+
+func (r schemaReader) object(root *document.Node) *Schema {
+	return &Schema{typ: Object, load: sync.OnceValue(func() *members { return withObjectFields(r.members(root)) })}
 }
 
 // schema never returns nil, so that a field with a malformed schema still counts as declared.

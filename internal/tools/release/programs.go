@@ -20,23 +20,30 @@ import (
 
 const module = "github.com/krmpipe/krmpipe"
 
-// maxFunctionSize bounds the unpacked bytes of a function's image, for each platform.
-const maxFunctionSize = 10_000_000
+// The bounds on the unpacked bytes of an image, for each platform.
+const (
+	maxFunctionSize = 10_000_000
+	// maxSizeWithCEL holds for the programs that link the API server's code for custom resources.
+	maxSizeWithCEL = 45_000_000
+)
 
 // A program is one folder of cmd/.
 type program struct {
 	name, description string
-	// maxSize is zero if its image has no bound.
-	maxSize int
+	maxSize           int
 }
 
 // programs returns the functions, then the command.
 func programs() []program {
 	var all []program
 	for _, f := range functions.All() {
-		all = append(all, program{f.Name, manual.FirstSentence(f.Doc), maxFunctionSize})
+		p := program{f.Name, manual.FirstSentence(f.Doc), maxFunctionSize}
+		if f.Name == "validate-schema" {
+			p.maxSize = maxSizeWithCEL
+		}
+		all = append(all, p)
 	}
-	return append(all, program{name: "krmpipe", description: "Renders, checks and repairs kpt packages and kustomizations."})
+	return append(all, program{"krmpipe", "Renders, checks and repairs kpt packages and kustomizations.", maxSizeWithCEL})
 }
 
 // A platform is a GOOS and a GOARCH.

@@ -32,6 +32,9 @@ func CheckMetadata(o *rules.Object) {
 
 func walk(o *rules.Object, n *document.Node, s *kinds.Schema) {
 	for key, value := range document.Fields(n) {
+		if key.Value == "openAPIV3Schema" {
+			continue
+		}
 		if !s.Open() && !slices.Contains(s.Fields(), key.Value) {
 			o.Unknown(key)
 		}

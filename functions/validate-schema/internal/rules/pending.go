@@ -33,6 +33,8 @@ func (o *Object) Pending(n *document.Node) bool {
 		return true
 	case target.Open() && placeholder().MatchString(text):
 		return true
+	case n != nil && strings.Contains(document.Resolve(n).LineComment, "kpt-set:") && placeholder().MatchString(text):
+		return true // a blueprint's setter, which its user has yet to set
 	}
 	return o.mutatedAtApply(n)
 }

@@ -19,5 +19,6 @@ var (
 func All() []finding.Rule {
 	return []finding.Rule{
 		FieldUnknown, FieldMissing, TypeWrong, ValueInvalid, FieldConflict, EntryDuplicate,
+		CRDRuleFailed, CRDMismatch, CRDInvalid,
 	}
 }

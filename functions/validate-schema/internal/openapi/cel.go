@@ -1,0 +1,120 @@
+package openapi
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/function"
+)
+
+// maxSizeWithRules bounds the schemas whose rules are compiled, as that walks all below them.
+// No CRD that fits into a request has so many; only a JSON schema's $refs can multiply to it.
+const maxSizeWithRules = 200_000
+
+// A ruled is a value whose schema has CEL rules.
+type ruled struct {
+	value
+	schema *Schema
+}
+
+// A program holds the compiled rules of one schema, without those of the schemas below it.
+type program struct {
+	validator *cel.Validator
+	// compiles is slow, and so is asked only after a rule has failed.
+	compiles func() bool
+}
+
+// programKey shares a program among the versions, copies and places of a schema.
+type programKey struct {
+	schema   Fingerprint
+	isObject bool
+}
+
+// checkRules runs the rules of all values under the server's one budget for an object.
+func (w *walk) checkRules() {
+	budget := int64(celconfig.RuntimeCELCostBudget)
+	for _, v := range w.later {
+		isObject := v.node == w.Root && !v.defaulted || v.schema.structural.XEmbeddedResource
+		p := function.Remember(w.Pass.Known.Memo, programKey{v.schema.fingerprint(), isObject}, func() program {
+			return v.schema.newProgram(slices.DeleteFunc(slices.Clone(v.schema.rules), needsOldValue), isObject)
+		})
+		if p.validator == nil {
+			continue
+		}
+		faults, left := p.validator.Validate(w.Pass.Context(), nil, nil, v.data, nil, budget)
+		if len(faults) > 0 && w.Pass.Context().Err() == nil && w.Sound(v.node) && !w.Fragment() && p.compiles() {
+			at := v.node
+			if !v.defaulted {
+				at = locate(at, faults[0].Field).value
+			}
+			w.BreaksRule(w.culprit(at, v.schema.rules), v.node, faults[0].Detail)
+		}
+		if budget = left; budget < 0 {
+			return
+		}
+	}
+}
+
+// needsOldValue reports a transition rule, which the server does not run on a new object.
+func needsOldValue(rule apiextensionsv1.ValidationRule) bool {
+	return strings.Contains(rule.Rule, cel.OldScopedVarName) && (rule.OptionalOldSelf == nil || !*rule.OptionalOldSelf)
+}
+
+// newProgram compiles some of the schema's rules. Its validator takes an old value too, and is nil if there are none.
+func (s *Schema) newProgram(rules apiextensionsv1.ValidationRules, isObject bool) program {
+	if len(rules) == 0 {
+		return program{}
+	}
+	return program{
+		validator: cel.NewValidator(s.with(rules), isObject, celconfig.PerCallLimit),
+		compiles: sync.OnceValue(func() bool {
+			results, err := s.compile(rules, isObject)
+			return err == nil && !slices.ContainsFunc(results, func(r cel.CompilationResult) bool { return r.Error != nil })
+		}),
+	}
+}
+
+func (s *Schema) with(rules apiextensionsv1.ValidationRules) *structuralschema.Structural {
+	ruled := s.structural
+	ruled.XValidations = rules
+	return &ruled
+}
+
+// compile takes every function that some version of the server knows.
+func (s *Schema) compile(rules apiextensionsv1.ValidationRules, isObject bool) ([]cel.CompilationResult, error) {
+	base := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
+	return cel.Compile(s.with(rules), model.SchemaDeclType(&s.structural, isObject), celconfig.PerCallLimit, base, cel.StoredExpressionsEnvLoader())
+}
+
+var selectedField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\??(\w+)`) })
+
+// culprit returns a field below n that a patch wrote and the rules read, or else n.
+func (w *walk) culprit(n *document.Node, rules apiextensionsv1.ValidationRules) *document.Node {
+	if w.Origin == nil || w.Origin.Source() == nil {
+		return n
+	}
+	read := map[string]bool{}
+	for _, rule := range rules {
+		for _, match := range selectedField().FindAllStringSubmatch(rule.Rule, -1) {
+			read[match[1]] = true
+		}
+	}
+	for inner := range document.Nodes(n) {
+		for key, field := range document.Fields(inner) {
+			if read[key.Value] && len(field.Content) == 0 && w.PlaceOf(field).File != w.Origin.Source().Path {
+				return field
+			}
+		}
+	}
+	return n
+}
