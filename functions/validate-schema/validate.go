@@ -2,6 +2,7 @@
 package validateschema
 
 import (
+	"cmp"
 	_ "embed"
 
 	"github.com/krmpipe/krmpipe/functions/validate-schema/internal/builtin"
@@ -9,7 +10,6 @@ import (
 	"github.com/krmpipe/krmpipe/functions/validate-schema/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
-	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
 //go:embed README.md
@@ -26,7 +26,8 @@ var Function = &function.Function{
 }
 
 func run(pass *function.Pass) {
-	catalog := readCatalogSettings(pass, pass.Settings(append(catalogKeys, "kubernetesVersion")...))
+	settings := pass.Settings(append(catalogKeys, function.KubernetesVersion)...)
+	catalog, release := readCatalogSettings(pass, settings), cmp.Or(settings.Release(), pass.Known.Release)
 	if pass.Failed() {
 		return
 	}
@@ -35,8 +36,8 @@ func run(pass *function.Pass) {
 		if pass.Configures(r) || catalog.skips(r) {
 			continue
 		}
-		o := &rules.Object{Resource: r, Pass: pass}
-		if kinds.Builtin(kinds.Of(r)) {
+		o := &rules.Object{Resource: r, Pass: pass, Release: release}
+		if builtin.Claims(o) {
 			builtin.Check(o)
 			judge.CheckDefinition(o)
 		} else {

@@ -13,11 +13,12 @@ import (
 )
 
 // configuring holds the flags of a command that works on the units of a repository.
-type configuring struct{ configFile, namespace string }
+type configuring struct{ configFile, namespace, kubernetesVersion string }
 
 func (c *configuring) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.configFile, "config", "", "the configuration `FILE` (default: the nearest "+config.Name+")")
 	cmd.Flags().StringVarP(&c.namespace, "namespace", "n", "", "the `NAMESPACE` that the applier gives to objects that have none")
+	cmd.Flags().StringVar(&c.kubernetesVersion, "kubernetes-version", "", "the `RELEASE` of the cluster, such as 1.34 (default: any that is supported)")
 }
 
 // A workspace is the repository around some paths, with its configuration.
@@ -32,6 +33,10 @@ func (c *configuring) openWorkspace(a *app, paths []string) (*workspace, error) 
 	if c.namespace != "" && !kinds.ValidNamespace(c.namespace) {
 		return nil, fmt.Errorf("%q is not a namespace; %s", c.namespace, kinds.NamespaceHint(c.namespace))
 	}
+	release, ok := kinds.ParseRelease(c.kubernetesVersion)
+	if !ok && c.kubernetesVersion != "" {
+		return nil, fmt.Errorf("--kubernetes-version must be %s, and is %q", kinds.ReleaseForm, c.kubernetesVersion)
+	}
 	r, err := repository.Open(paths)
 	if err != nil {
 		return nil, err
@@ -40,5 +45,6 @@ func (c *configuring) openWorkspace(a *app, paths []string) (*workspace, error) 
 	name := cmp.Or(c.configFile, config.Find(commonFolder(orHere(paths))))
 	w.config, w.faults = config.Read(name, c.configFile != "", r.Named, a.rules().IDs())
 	w.config.Namespace = c.namespace
+	w.config.Release = cmp.Or(release, w.config.Release)
 	return w, nil
 }

@@ -22,7 +22,7 @@ var RuleUnknown = finding.Rule{ID: "rule-unknown", Severity: finding.Error, Summ
 
 // The keys of the file, and of an entry of its paths. docs/krmpipe.schema.json has the same.
 var (
-	Keys     = []string{"version", "severities", "exclude", "paths", "baseline", "imagePrefixes", "crds", "schemas", function.NamespacedKinds, function.ClusterScopedKinds}
+	Keys     = []string{"version", "severities", "exclude", "paths", "baseline", "imagePrefixes", "crds", "schemas", function.NamespacedKinds, function.ClusterScopedKinds, function.KubernetesVersion}
 	PathKeys = []string{"path", "namespace", "deployed", "together", "severities"}
 )
 
@@ -36,6 +36,8 @@ type Config struct {
 	Baseline      string
 	ImagePrefixes []string
 	Scopes        map[kinds.GroupKind]kinds.Scope
+	// Release is that of the cluster, from the command line or else from the file, or 0.
+	Release kinds.Release
 
 	// chosen is set if the user named the file.
 	chosen bool
@@ -138,6 +140,7 @@ func read(open func([]string) (*repository.Repository, error), name string, chos
 		c.Baseline = filepath.Join(filepath.Dir(file.Path), name)
 	}
 	c.ImagePrefixes, c.Scopes = s.List("imagePrefixes"), s.Scopes()
+	c.Release = s.Release()
 	return c, faults
 }
 

@@ -26,7 +26,7 @@ func (c *Config) Known(around *repository.Repository) (known function.Known, fau
 		resources, faults = append(resources, file.Resources...), append(faults, file.Findings...)
 	}
 	schemas, err := c.schemaFolders()
-	return function.Known{Configured: kinds.Define(resources), Schemas: schemas, Memo: &function.Memo{}}, faults, err
+	return function.Known{Configured: kinds.Define(resources), Schemas: schemas, Release: c.Release, Memo: &function.Memo{}}, faults, err
 }
 
 // readCRDs returns the manifests at the paths under crds, also those that git ignores.

@@ -68,6 +68,8 @@ func (in Input) Pinned(version string) bool { return strings.HasPrefix(in.Versio
 type Known struct {
 	// Scopes yields to the function's own configuration, and beats all else.
 	Scopes map[kinds.GroupKind]kinds.Scope
+	// Release is that of the cluster, or 0. It yields to the function's own configuration.
+	Release kinds.Release
 	// CRDs yield to those in the input.
 	CRDs []*document.Resource
 	// Configured holds the CRDs that the user says the cluster has. They yield to those in the input too.

@@ -38,7 +38,7 @@ func decodeNamedType(name string) *Schema {
 		return &Schema{typ: String, enum: strings.Split(body, "|")}
 	}
 	apiVersion := name[:strings.LastIndexByte(name, '.')]
-	return &Schema{typ: Object, load: sync.OnceValue(func() *members {
+	return &Schema{typ: Object, name: name, load: sync.OnceValue(func() *members {
 		fields := map[string]*Schema{}
 		for word := range strings.FieldsSeq(body) {
 			key, expr, _ := strings.Cut(word, ":")
@@ -65,6 +65,12 @@ func decodeType(apiVersion, expr string) *Schema {
 	}
 	if t, ok := parseType(expr); ok {
 		return &Schema{typ: t}
+	}
+	switch format := Format(expr); format {
+	case Int32:
+		return &Schema{typ: Integer, format: format}
+	case Bytes, Time, MicroTime, Duration:
+		return &Schema{typ: String, format: format}
 	}
 	if !strings.Contains(expr, ".") {
 		expr = apiVersion + "." + expr

@@ -5,8 +5,8 @@
 // The knowledge is kept as text under tables/, and each table says where it came from and how to
 // refresh it. Nothing is decoded until it is asked for. Everything here is safe for concurrent use.
 //
-// The built-in tables describe one release of Kubernetes, so a field or an enum value that they
-// lack may just be newer than they are.
+// The built-in tables describe the [Newest] release of Kubernetes, so a field or an enum value that
+// they lack may just be newer than they are. A [Lifetime] tells which older releases have a kind or a field.
 package kinds
 
 //go:generate go run ./internal/generate

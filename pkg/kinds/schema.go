@@ -37,10 +37,24 @@ func parseType(name string) (t Type, ok bool) {
 	return Type(max(i, 0)), i >= 0
 }
 
+// A Format narrows the type of a built-in field.
+type Format string
+
+// The formats. Bytes are written in base64, and times as in RFC 3339.
+const (
+	Int32     Format = "int32"
+	Bytes     Format = "bytes"
+	Time      Format = "time"
+	MicroTime Format = "micro-time"
+	Duration  Format = "duration"
+)
+
 // A Schema describes one value in an object. It never changes. A nil Schema means that nothing
 // is known, and every method accepts one, so calls can be chained.
 type Schema struct {
 	typ       Type
+	format    Format
+	name      string
 	enum      []string
 	omitsZero bool
 	// load decodes the next level down, once. It is nil where there is none.
@@ -72,6 +86,22 @@ func (s *Schema) Type() Type {
 		return Any
 	}
 	return s.typ
+}
+
+// Format returns the format of a built-in field, or "".
+func (s *Schema) Format() Format {
+	if s == nil {
+		return ""
+	}
+	return s.format
+}
+
+// Name returns the name of a built-in object's type, as in "apps/v1.DeploymentSpec", or "".
+func (s *Schema) Name() string {
+	if s == nil {
+		return ""
+	}
+	return s.name
 }
 
 // Field returns the schema of a declared field, or else that of a map's values, or else nil.

@@ -1,46 +1,68 @@
 // Package builtin judges objects of the kinds that Kubernetes itself serves.
+//
+// One walk compares an object with its schema from package kinds. The API server's further demands
+// stand in tables, which give the checks for each type of that schema, such as "v1.Probe". They
+// follow the packages pkg/apis/*/validation of Kubernetes, and `make e2e` compares them with a real server.
 package builtin
 
 import (
-	"slices"
+	"maps"
+	"sync"
 
 	"github.com/krmpipe/krmpipe/functions/validate-schema/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
+// A table gives the checks for each type by its name. They run in order, after those of the type's fields.
+type table map[string][]check
+
+var checksByType = sync.OnceValue(func() table {
+	all := table{}
+	for _, part := range []table{
+		selectorChecks(), podChecks(), containerChecks(), securityChecks(), resourceChecks(), schedulingChecks(), volumeChecks(),
+		workloadChecks(), jobChecks(), autoscalerChecks(), serviceChecks(), networkChecks(), dataChecks(), storageChecks(),
+		quotaChecks(), roleChecks(), admissionChecks(), flowChecks(), deviceChecks(), clusterChecks(),
+	} {
+		maps.Copy(all, part)
+	}
+	// These versions differ from their successors in name only.
+	all["batch/v1beta1.CronJob"], all["batch/v1beta1.CronJobSpec"] = all["batch/v1.CronJob"], all["batch/v1.CronJobSpec"]
+	all["policy/v1beta1.PodDisruptionBudgetSpec"] = all["policy/v1.PodDisruptionBudgetSpec"]
+	return all
+})
+
 // Check judges an object of a built-in kind, its metadata included.
 func Check(o *rules.Object) {
-	o.Schema = (*kinds.Catalog)(nil).Schema(o.APIVersion(), o.Kind())
-	walk(o, o.Root, o.Schema)
-	switch kinds.Of(o.Resource) {
-	case kinds.GroupKind{Kind: "Service"}:
-		service(o)
-	case kinds.GroupKind{Kind: "ConfigMap"}:
-		for _, value := range document.Fields(document.Get(o.Root, "data")) {
-			if t := document.TypeOf(value); t != document.String && t != document.Null {
-				o.WrongType(value, kinds.String)
-			}
-		}
+	if !served(o) {
+		return
 	}
+	o.Schema = (*kinds.Catalog)(nil).Schema(o.APIVersion(), o.Kind())
+	if o.Schema == nil {
+		return // an old version, whose fields the tables no longer have
+	}
+	leaveToOthers(o)
+	root := value{o, o.Root, o.Schema}
+	walk(root, checksByType())
+	checkMetadata(root, nameOf(kinds.Of(o.Resource)))
+	builtinFinalizers()(root)
 }
 
 // CheckMetadata judges the metadata of a custom resource: its fields, name, labels and annotations.
 func CheckMetadata(o *rules.Object) {
-	walk(o, document.Get(o.Root, "metadata"), kinds.Metadata())
+	leaveToOthers(o)
+	walk(value{o, document.Get(o.Root, "metadata"), kinds.Metadata()}, nil)
+	name := pathSegment // all that is sure of a kind that an aggregated server may serve, as OpenShift's do
+	if hasCRD(o) {
+		name = subdomain
+	}
+	checkMetadata(value{o, o.Root, objectSchema()}, name)
 }
 
-func walk(o *rules.Object, n *document.Node, s *kinds.Schema) {
-	for key, value := range document.Fields(n) {
-		if key.Value == "openAPIV3Schema" {
-			continue
-		}
-		if !s.Open() && !slices.Contains(s.Fields(), key.Value) {
-			o.Unknown(key)
-		}
-		walk(o, value, s.Field(key.Value))
-	}
-	for _, item := range document.Items(n) {
-		walk(o, item, s.Elem())
-	}
+func hasCRD(o *rules.Object) bool {
+	gk, known := kinds.Of(o.Resource), o.Pass.Known
+	return len(known.Configured.Of(gk))+len(known.Repository.Of(gk)) > 0 || o.Pass.Index().Kinds().CRD(gk) != nil
 }
+
+// objectSchema is that of some kind, for the sake of its metadata.
+var objectSchema = sync.OnceValue(func() *kinds.Schema { return (*kinds.Catalog)(nil).Schema("v1", "ConfigMap") })

@@ -20,11 +20,15 @@ type Object struct {
 	Pass *function.Pass
 	// Schema describes the whole object, for the hints of [Object.Unknown]. It may be nil.
 	Schema *kinds.Schema
+	// Release is the release of Kubernetes that the user states, or 0 for any that is supported.
+	Release kinds.Release
 
 	// faulty holds the nodes that have a finding.
 	faulty map[*document.Node]bool
 	// meant holds the fields that an unknown key was probably meant to be.
 	meant map[field]bool
+	// fragment is the answer of [Object.Fragment], once it is known.
+	fragment *bool
 }
 
 // A field is a key of one map, which the map may lack.
@@ -35,14 +39,22 @@ type field struct {
 
 // Report records a finding at n, unless n has one already or is [Object.Pending].
 func (o *Object) Report(n *document.Node, f finding.Finding) {
-	if o.Faulty(n) || o.Pending(n) {
-		return
+	if n != nil && !o.Faulty(n) && !o.Pending(n) {
+		o.record(n, f)
 	}
+}
+
+func (o *Object) record(n *document.Node, f finding.Finding) {
+	o.SetAside(n)
+	o.Pass.Report(o.Resource, n, o.Pass.Target.UnlessUnfinished(f))
+}
+
+// SetAside treats n as if it had a finding, so that it draws none, and no rule builds on it.
+func (o *Object) SetAside(n *document.Node) {
 	if o.faulty == nil {
 		o.faulty = map[*document.Node]bool{}
 	}
 	o.faulty[document.Resolve(n)] = true
-	o.Pass.Report(o.Resource, n, o.Pass.Target.UnlessUnfinished(f))
 }
 
 // Faulty reports whether n has a finding.
@@ -61,7 +73,7 @@ func (o *Object) Sound(n *document.Node) bool {
 // Hidden reports whether n may hold the value of a Secret or a setter, which no finding may
 // hold in its message, its hint or its fix.
 func (o *Object) Hidden(n *document.Node) bool {
-	if strings.Contains(document.Resolve(n).LineComment, "kpt-set:") {
+	if isSetter(n) {
 		return true
 	}
 	if o.Kind() == "Secret" && document.Get(o.Root, "type") != n && document.Get(o.Root, "metadata", "name") != n {
@@ -116,18 +128,23 @@ func keysOf(path document.Path) []string {
 // Missing reports that the map holder lacks a field. With several names, any one would do.
 // Report a map's unknown keys first: one that was meant to be the field is the only fault.
 func (o *Object) Missing(holder *document.Node, names ...string) {
+	if _, blank := document.Entry(holder, names[0]); blank != nil && len(names) == 1 {
+		o.SetAside(blank)
+	}
 	for _, name := range names {
 		first, _, _ := strings.Cut(name, ".")
-		if o.meant[field{document.Resolve(holder), first}] {
+		if o.Meant(holder, first) {
 			return
 		}
 	}
-	if o.Fragment() || o.Faulty(holder) || o.Pending(holder) {
+	if o.Fragment() || o.Faulty(holder) || o.Pending(holder) || o.hasPlaceholderKey(holder) {
 		return
 	}
+	first, _, _ := strings.Cut(names[0], ".")
+	o.mean(holder, first) // no other rule is to miss it again
 	f := FieldMissing.New("%s has no %s, which the API server requires", o, o.FieldBelow(holder, names[0])).WithHint("add %s", names[0])
 	if len(names) > 1 {
-		f = FieldMissing.New("%s has nothing in %s that the API server requires one of", o, o.Field(holder)).WithHint("add %s", finding.Quoted(names, "or"))
+		f = FieldMissing.New("%s has none of the fields of %s that the API server needs one of", o, o.Field(holder)).WithHint("add %s", finding.Quoted(names, "or"))
 	}
 	at := o.keyOf(holder)
 	if key, _ := document.Entry(holder, names[0]); key != nil && len(names) == 1 {
@@ -144,10 +161,16 @@ func (o *Object) keyOf(n *document.Node) *document.Node {
 	if last < 0 || path[last].InList {
 		return n
 	}
-	if key, _ := document.Entry(path[:last].First(o.Root), path[last].Key); key != nil {
+	if key, _ := document.Entry(o.holderOf(n), path[last].Key); key != nil {
 		return key
 	}
 	return n
+}
+
+// holderOf returns the map or the list that has n as a key or a value.
+func (o *Object) holderOf(n *document.Node) *document.Node {
+	path := o.pathOf(n)
+	return path[:max(len(path)-1, 0)].First(o.Root)
 }
 
 // Invalid reports a value that breaks a demand, which completes "it must ...", as in "be at least 1".
@@ -157,7 +180,17 @@ func (o *Object) Invalid(n *document.Node, format string, args ...any) {
 
 // Rejected starts a finding that says that the API server rejects the value n.
 func (o *Object) Rejected(rule finding.Rule, n *document.Node) finding.Finding {
+	if o.isKey(n) {
+		keys := keysOf(o.pathOf(n))
+		holder := strings.Join(keys[max(len(keys)-3, 0):len(keys)-1], ".")
+		return rule.New("%s has the key %q in %s, which the API server rejects", o, n.Value, holder)
+	}
 	return rule.New("%s has %s in %s, which the API server rejects", o, o.Show(n), o.Field(n))
+}
+
+func (o *Object) isKey(n *document.Node) bool {
+	key, _ := document.Entry(o.holderOf(n), n.Value)
+	return key == n
 }
 
 // NotAmong reports a value that is none of those allowed, and offers the nearest.
@@ -167,6 +200,9 @@ func (o *Object) NotAmong(n *document.Node, allowed []string) {
 	if near := finding.Nearest(text, allowed); near != "" && !o.Hidden(n) {
 		f = f.WithHint("did you mean %q?", near).WithGuess(o.SetEdit(n, near))
 		f.Fix.Safe = strings.EqualFold(strings.TrimSpace(text), near)
+		if o.isKey(n) {
+			f = f.WithGuess(o.RenameEdit(n, near))
+		}
 	}
 	o.Report(n, f)
 }
@@ -187,4 +223,21 @@ func (o *Object) Duplicate(n *document.Node) {
 	}
 	o.Report(n, EntryDuplicate.New("%s has %s twice in %s, which the API server rejects", o, what, o.Field(n)).
 		WithHint("remove or change one of the two"))
+}
+
+// Undeclared reports a name that must be among those that the object declares, such as its volumes.
+func (o *Object) Undeclared(n *document.Node, what string, declared []string) {
+	f := NameUndeclared.New("%s has %s in %s, but no %s of that name, so the API server rejects it", o, o.Show(n), o.Field(n), what).
+		WithHint("add the %s, or remove this entry", what)
+	if near := finding.Nearest(document.Text(n), declared); near != "" && !o.Hidden(n) {
+		f = f.WithHint("did you mean %q?", near).WithGuess(o.SetEdit(n, near))
+	}
+	o.Report(n, f)
+}
+
+// Lacks reports that the value n calls for a key or an annotation. With several names, any one would do.
+func (o *Object) Lacks(n *document.Node, what string, names ...string) {
+	f := FieldMissing.New("%s has no %s %s, which the API server requires for its %s", o, what, finding.Quoted(names, "or"), o.Field(n)).
+		WithHint("add it, or change the %s", o.Field(n)).About(names[0])
+	o.Pass.Report(o.Resource, n, o.Pass.Target.UnlessUnfinished(f))
 }

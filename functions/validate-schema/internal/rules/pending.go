@@ -5,18 +5,32 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
 // This file knows what an object may still gain on its way to the cluster.
 
-// placeholder matches what people leave for envsubst, sed or a template engine to fill in:
-// $NAME, ${NAME}, $(NAME), {{ name }}, {name}, <name>, [NAME], %NAME%, @NAME@, __NAME__ and TWO_WORDS.
-var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$[{(A-Za-z_]|\{\{|\{[\w.-]+\}|<[^<>]+>|\[[A-Z_-]+\]|%[\w-]+%|@[\w.-]+@|__\w+__|\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
-})
+// What people leave for envsubst, sed, a template engine or a reader to fill in.
+const (
+	// variables are $NAME, ${NAME}, $(NAME), {{ name }}, {name}, <name>, [NAME], %NAME%, @NAME@ and __NAME__.
+	variables = `\$\{[^{}]*\}|\$\([^()]*\)|\$[A-Za-z_]\w*|\{\{.*\}\}|\{[\w.-]+\}|<[^<>]+>|\[[A-Z_-]+\]|%[\w-]+%|@[\w.-]+@|__\w+__`
+	// capitals are TWO_WORDS.
+	capitals = `\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`
+	// reminders ask for a value in words.
+	reminders = `\b(?:NAMESPACE|HOSTNAME|USERNAME|PASSWORD|DOMAIN|VERSION|TODO|FIXME|TBD)\b|^(?:[xX]{3,}|\*{3,}|\.\.\.)$|` +
+		`(?i:(?:change|replace|patch|fill|update)[-_ ]?(?:me|this|with|in)\b|\byour[-_ ]|placeholder|redacted|overridden)`
+)
+
+var (
+	placeholder      = compileOnce(variables + `|` + capitals + `|` + reminders)
+	variable         = compileOnce(variables)
+	wholePlaceholder = compileOnce(`^\s*(?:` + variables + `|` + capitals + `|` + reminders + `)\s*$`)
+)
+
+func compileOnce(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // Pending reports whether n gets its value only later: from SOPS, a variable, a template or an
 // apply-time mutation. It is slow, so ask only about a value that would otherwise be a fault.
@@ -24,19 +38,42 @@ func (o *Object) Pending(n *document.Node) bool {
 	target, text := o.Pass.Target, document.Text(n)
 	switch {
 	case document.TypeOf(n) == document.Map:
-		return target.FillsPlaceholders() && kinds.PlaceholderNode(n)
-	case strings.HasPrefix(text, "ENC["):
+		return target.FillsPlaceholders() && kinds.PlaceholderNode(n) || len(document.Resolve(n).Content) == 2 && o.hasPlaceholderKey(n)
+	case strings.HasPrefix(text, "ENC["), strings.HasPrefix(text, "ref+"), strings.Contains(text, "<path:"): // SOPS, vals and Argo CD's Vault plugin
 		return true
 	case target.Variables && strings.Contains(text, "${"):
 		return true
 	case o.Origin == nil && strings.Contains(text, "$("): // kustomize fills in its vars last
 		return true
-	case target.Open() && placeholder().MatchString(text):
-		return true
-	case n != nil && strings.Contains(document.Resolve(n).LineComment, "kpt-set:") && placeholder().MatchString(text):
-		return true // a blueprint's setter, which its user has yet to set
+	case text != "" && (target.Open() || isSetter(n)) && placeholder().MatchString(text):
+		return !o.isKey(n) || o.isPlaceholderKey(n, document.Get(o.holderOf(n), text))
 	}
 	return o.mutatedAtApply(n)
+}
+
+func isSetter(n *document.Node) bool { return strings.Contains(document.Resolve(n).LineComment, "kpt-set:") }
+
+// isPlaceholderKey tells a key that stands for other lines from the name of a variable, which has a value.
+func (o *Object) isPlaceholderKey(key, value *document.Node) bool {
+	isEmpty := document.Text(value) == "" && (value == nil || len(document.Resolve(value).Content) == 0)
+	return o.Pass.Target.Open() && strings.ContainsAny(key.Value, "$_{<[%@") &&
+		(variable().MatchString(key.Value) || isEmpty && wholePlaceholder().MatchString(key.Value))
+}
+
+func (o *Object) hasPlaceholderKey(holder *document.Node) bool {
+	for key, value := range document.Fields(holder) {
+		if o.isPlaceholderKey(key, value) {
+			return true
+		}
+	}
+	return false
+}
+
+// standsForStructure reports whether a string may yet become a list or a map. One that only holds a variable cannot.
+func (o *Object) standsForStructure(n *document.Node) bool {
+	text := document.Text(n)
+	isCapability := strings.HasPrefix(o.Field(n), "capabilities.") && !variable().MatchString(text)
+	return strings.HasPrefix(text, "ENC[") || wholePlaceholder().MatchString(text) && !isCapability || o.mutatedAtApply(n)
 }
 
 // mutatedAtApply reports whether the target of an apply-time mutation ends in the key of n.
@@ -53,14 +90,6 @@ func (o *Object) mutatedAtApply(n *document.Node) bool {
 		}
 	}
 	return false
-}
-
-// Fragment reports whether the object need not be complete: it is merged into a live object, or
-// a kustomization that has not run yet may add to it.
-func (o *Object) Fragment() bool {
-	return strings.EqualFold(document.Text(o.Annotation("kustomize.toolkit.fluxcd.io/ssa")), "merge") ||
-		strings.Contains(document.Text(o.Annotation("argocd.argoproj.io/sync-options")), "ServerSideApply=true") ||
-		o.Pass.Index().Layers().Role(o.Resource) == kustomization.Resource
 }
 
 // IsEnvelope reports whether a key at the top of the object is taken off before the apply, as SOPS's is.

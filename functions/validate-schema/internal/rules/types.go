@@ -37,6 +37,9 @@ func (o *Object) WrongType(n *document.Node, want kinds.Type) {
 	case got == document.String && fits(document.NewPlain(text), want):
 		f = f.WithHint("remove the quotes")
 	}
+	if (want == kinds.Array || want == kinds.Object) && got == document.String && !o.Faulty(n) && !o.standsForStructure(n) {
+		o.record(n, f)
+	}
 	o.Report(n, f)
 }
 
@@ -51,4 +54,9 @@ func fits(n *document.Node, want kinds.Type) bool {
 	default:
 		return false
 	}
+}
+
+// Unquote reports a number in quotes, in a field that takes a string for a name or a percentage.
+func (o *Object) Unquote(n *document.Node) {
+	o.Report(n, TypeWrong.New("%s has a number in quotes in %s, which the API server rejects", o, o.Field(n)).WithHint("remove the quotes"))
 }

@@ -32,6 +32,7 @@ func (o *Object) Unknown(key *document.Node) {
 	absent := slices.DeleteFunc(here.schema.Fields(), func(field string) bool { return document.Get(here.node, field) != nil })
 	near := finding.Nearest(name, absent)
 	home, misplaced := homeOf(name, levels)
+	slipped := mapBeside(key, here)
 	switch {
 	case near != "" && (!misplaced || strings.EqualFold(near, name)):
 		f = f.WithHint("did you mean %q?", near).WithGuess(o.RenameEdit(key, near))
@@ -41,10 +42,52 @@ func (o *Object) Unknown(key *document.Node) {
 		first, _, _ := strings.Cut(home.name, ".")
 		o.mean(here.node, first)
 		o.mean(home.node, name)
+	case slipped != "":
+		f = f.WithHint("if it is an entry of %s, indent it under that key; otherwise remove it", slipped)
+		o.mean(here.node, slipped)
 	default:
 		f = f.WithHint("remove it, or check its indentation")
 	}
 	o.Report(key, f)
+}
+
+// Meant reports whether an unknown key was probably meant to be a field that the map holder lacks.
+func (o *Object) Meant(holder *document.Node, name string) bool {
+	return o.meant[field{document.Resolve(holder), name}]
+}
+
+// HasStrayKey reports whether a key of the map has a finding, or is a placeholder.
+func (o *Object) HasStrayKey(holder *document.Node) bool {
+	for key := range document.Fields(holder) {
+		if o.Faulty(key) {
+			return true
+		}
+	}
+	return o.hasPlaceholderKey(holder)
+}
+
+// mapBeside returns the field of a level that takes any key, and that a single value may have slipped out of, or "".
+func mapBeside(key *document.Node, l level) string {
+	if t := document.TypeOf(document.Get(l.node, key.Value)); t == document.Map || t == document.List {
+		return ""
+	}
+	takesValues := func(name string) bool {
+		entry := l.schema.Field(name).Field("any key")
+		return entry.Type() == kinds.String || entry.Type() == kinds.Quantity
+	}
+	found := ""
+	for other := range document.Fields(l.node) {
+		if other == key && found != "" {
+			break
+		}
+		if takesValues(other.Value) {
+			found = other.Value
+		}
+	}
+	if found == "" && takesValues("matchLabels") {
+		return "matchLabels"
+	}
+	return found
 }
 
 func (o *Object) mean(holder *document.Node, name string) {

@@ -12,10 +12,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // release is the version of all the modules. Version v0.N.P goes with Kubernetes 1.N.P.
 const release = "v0.37.2"
+
+// oldestMinor is where the history starts: the first release whose source says when its APIs end.
+const oldestMinor = 19
 
 // modules maps each module to the pattern of its directories that define served kinds.
 var modules = map[string]string{
@@ -33,11 +37,11 @@ func main() {
 }
 
 func run(dir string) error {
-	moduleDirs, err := download()
+	releases, err := downloadAll()
 	if err != nil {
 		return err
 	}
-	tables, err := generate(moduleDirs)
+	tables, err := generate(releases)
 	if err != nil {
 		return err
 	}
@@ -49,11 +53,27 @@ func run(dir string) error {
 	return nil
 }
 
+// downloadAll returns the directories of the modules of each minor release, from the oldest to the newest.
+func downloadAll() ([]map[string]string, error) {
+	var releases []map[string]string
+	for minor := oldestMinor; ; minor++ {
+		version := fmt.Sprintf("v0.%d.0", minor)
+		if strings.HasPrefix(release, strings.TrimSuffix(version, "0")) {
+			version = release
+		}
+		dirs, err := download(version)
+		releases = append(releases, dirs)
+		if err != nil || version == release {
+			return releases, err
+		}
+	}
+}
+
 // download returns the directory of each module in the module cache.
-func download() (map[string]string, error) {
+func download(version string) (map[string]string, error) {
 	dirs := map[string]string{}
 	for module := range modules {
-		cmd := exec.Command("go", "mod", "download", "-json", module+"@"+release)
+		cmd := exec.Command("go", "mod", "download", "-json", module+"@"+version)
 		cmd.Dir = os.TempDir() // outside this module, whose go.sum must not change
 		out, err := cmd.Output()
 		var answer struct{ Dir, Error string }

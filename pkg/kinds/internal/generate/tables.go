@@ -23,19 +23,41 @@ const (
 `
 )
 
-// generate returns the text of each table by its file name.
-func generate(moduleDirs map[string]string) (map[string]string, error) {
+// An api is what one release declares.
+type api struct {
+	served []*typeDecl
+	// definitions holds the rest of the line of each name in types.txt.
+	definitions map[string]string
+}
+
+func readAPI(moduleDirs map[string]string) (api, error) {
 	l := &loader{moduleDirs, map[string]*apiPackage{}}
 	served, err := servedKinds(l)
 	if err != nil {
-		return nil, err
+		return api{}, err
 	}
 	table := &typeTable{l, map[string]string{}}
-	scopes, versions := map[string]string{}, map[string][]string{}
 	for _, decl := range served {
 		if _, err := table.named(decl); err != nil {
+			return api{}, err
+		}
+	}
+	return api{served, table.definitions}, nil
+}
+
+// generate returns the text of each table by its file name.
+func generate(releases []map[string]string) (map[string]string, error) {
+	var apis []api
+	for _, moduleDirs := range releases {
+		declared, err := readAPI(moduleDirs)
+		if err != nil {
 			return nil, err
 		}
+		apis = append(apis, declared)
+	}
+	newest := apis[len(apis)-1]
+	scopes, versions := map[string]string{}, map[string][]string{}
+	for _, decl := range newest.served {
 		kind, scope := cmp.Or(decl.pkg.group, "core")+" "+decl.name, "Namespaced"
 		if decl.marked("+genclient:nonNamespaced") {
 			scope = "Cluster"
@@ -51,7 +73,8 @@ func generate(moduleDirs map[string]string) (map[string]string, error) {
 	}
 	return map[string]string{
 		"builtin.txt": header + kindsFormat + sortedLines(scopes),
-		"types.txt":   header + typesFormat + sortedLines(table.definitions),
+		"types.txt":   header + typesFormat + sortedLines(newest.definitions),
+		"history.txt": header + historyFormat + sortedLines(history(apis)),
 	}, nil
 }
 

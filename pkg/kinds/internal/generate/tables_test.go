@@ -8,15 +8,15 @@ import (
 
 func TestTablesAreCurrent(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
-	moduleDirs, err := download()
+	releases, err := downloadAll()
 	if err != nil {
 		t.Skipf("needs the modules that `go generate ./pkg/kinds` downloads: %v", err)
 	}
-	tables, err := generate(moduleDirs)
+	tables, err := generate(releases)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"builtin.txt", "types.txt"} {
+	for name := range tables {
 		committed, err := os.ReadFile(filepath.Join("..", "..", "tables", name))
 		if err != nil {
 			t.Fatal(err)

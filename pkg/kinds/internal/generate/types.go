@@ -16,13 +16,13 @@ var wireTypes = map[string]string{
 	"string":  "string",
 	"bool":    "boolean",
 	"int":     "integer",
-	"int32":   "integer",
+	"int32":   "int32",
 	"int64":   "integer",
 	"float64": "number",
 
-	metaPackage + ".Time":      "string",
-	metaPackage + ".MicroTime": "string",
-	metaPackage + ".Duration":  "string",
+	metaPackage + ".Time":      "time",
+	metaPackage + ".MicroTime": "micro-time",
+	metaPackage + ".Duration":  "duration",
 	metaPackage + ".FieldsV1":  "any",
 
 	"k8s.io/apimachinery/pkg/api/resource.Quantity":   "quantity",
@@ -54,7 +54,7 @@ func (t *typeTable) typeOf(in *typeDecl, expr ast.Expr) (wireType, error) {
 		return wireType{expr: inner.expr}, err
 	case *ast.ArrayType:
 		if types.ExprString(expr.Elt) == "byte" {
-			return wireType{"string", true}, nil
+			return wireType{"bytes", true}, nil
 		}
 		inner, err := t.typeOf(in, expr.Elt)
 		return wireType{"[]" + inner.expr, true}, err
