@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/krmpipe/krmpipe/internal/collector"
 	"github.com/krmpipe/krmpipe/pkg/command"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )

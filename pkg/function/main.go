@@ -3,6 +3,8 @@ package function
 import (
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 )
 
 // Main is the whole of a function's main. It does not return.
@@ -11,15 +13,35 @@ func Main(f *Function) {
 	os.Exit(Serve(f, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// ballast counts as heap, but is never touched and so takes no memory.
-var ballast []byte //nolint:unused // its size is its use
-
 // TuneCollector suits the garbage collector to a short run, in which either nearly all that is
 // allocated stays in use, or very little does. Both make frequent collections a waste, so each
 // waits for 160 MiB plus three times what is in use. GOGC or GOMEMLIMIT in the environment turn this off.
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(200)
-		ballast = make([]byte, 80<<20)
+		debug.SetGCPercent(percentFor(0))
+		go followHeap()
+	}
+}
+
+// percentFor returns the GOGC for so many bytes in use. Go waits for at least 4 MiB times GOGC/100.
+func percentFor(live uint64) int {
+	const slack, least = 160 << 20, 4 << 20
+	if live < least {
+		return 100 * slack / least
+	}
+	return 200 + int(100*slack/live)
+}
+
+// followHeap sets GOGC anew after each collection. A ballast would do without that, but to
+// allocate one sets off a collection, which takes a sixth of a small run.
+func followHeap() {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	var last uint64
+	for range time.Tick(20 * time.Millisecond) {
+		metrics.Read(sample)
+		if live := sample[0].Value.Uint64(); live != last {
+			debug.SetGCPercent(percentFor(live))
+			last = live
+		}
 	}
 }

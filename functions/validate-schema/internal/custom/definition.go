@@ -153,6 +153,7 @@ func (d definition) checkVersions(list *document.Node) {
 		d.checkLabel(name)
 		if name != nil && slices.Contains(names, name.Value) {
 			d.Duplicate(name)
+			continue
 		}
 		names = append(names, document.Text(name))
 		if storage := document.Get(entry, "storage"); isTrue(storage) {

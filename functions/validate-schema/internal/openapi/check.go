@@ -29,6 +29,8 @@ type walk struct {
 	*rules.Object
 	// later holds the values with CEL rules, which the server runs only on an object of the right shape.
 	later []ruled
+	// inDefault is set for the default that a schema gives, in which the server takes repeated entries.
+	inDefault bool
 }
 
 // CheckObject reports what the server would reject in a new object, but for the faults that any
@@ -214,7 +216,7 @@ func (w *walk) checkItems(v value, data []any, s *Schema) {
 			w.check(value{item, nodes[i], false}, s.items)
 		}
 	}
-	if s.structural.XListType != nil && len(data) > 1 && !v.defaulted && len(w.Pass.Findings) == before {
+	if s.structural.XListType != nil && len(data) > 1 && !v.defaulted && !w.inDefault && len(w.Pass.Findings) == before {
 		w.checkUnique(v, s)
 	}
 }

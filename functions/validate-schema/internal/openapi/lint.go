@@ -158,7 +158,7 @@ func (l *linter) lintDefault(s *Schema) {
 		return
 	}
 	// The server fills in no defaults below this one before it judges it.
-	w, v := &walk{Object: l.Object}, value{data: document.Data(s.get("default")), node: s.get("default")}
+	w, v := &walk{Object: l.Object, inDefault: true}, value{data: document.Data(s.get("default")), node: s.get("default")}
 	w.prune(v, s, false)
 	w.check(v, s)
 }
