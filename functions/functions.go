@@ -8,6 +8,7 @@ import (
 	normalizepatches "github.com/krmpipe/krmpipe/functions/normalize-patches"
 	setnamespace "github.com/krmpipe/krmpipe/functions/set-namespace"
 	validatenamespace "github.com/krmpipe/krmpipe/functions/validate-namespace"
+	validatereferences "github.com/krmpipe/krmpipe/functions/validate-references"
 	validateschema "github.com/krmpipe/krmpipe/functions/validate-schema"
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
@@ -23,6 +24,7 @@ func All() []*function.Function {
 		genpkgcontext.Function,
 		validatenamespace.Function,
 		validateschema.Function,
+		validatereferences.Function,
 		checkwaitfor.Function,
 	}
 }

@@ -68,6 +68,12 @@ func growths() []growth {
 			item := `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"é§","namespace":"A"}},`
 			return map[string]string{"a.json": `{"apiVersion":"v1","kind":"List","items":[` + strings.TrimSuffix(each(n, item), ",") + "]}"}
 		}, "check", 1},
+		{"references", 200, func(n int) map[string]string {
+			const pod = "---\napiVersion: v1\nkind: Pod\nmetadata: {name: p§, namespace: dev, labels: {app: p§}}\nspec:\n  containers:\n" +
+				"  - {name: a, image: a, envFrom: [{configMapRef: {name: absent§}}], env: [{name: A, valueFrom: {configMapKeyRef: {name: all, key: k§}}}]}\n" +
+				"---\napiVersion: v1\nkind: Service\nmetadata: {name: s§, namespace: dev}\nspec: {selector: {app: none§}, ports: [{port: 80}]}\n"
+			return map[string]string{"a.yaml": each(n, head+pod) + strings.Replace(one, "c0", "all", 1) + "data:\n" + each(n, "  k§: v\n")}
+		}, "check", 0},
 		{"setters", 300, func(n int) map[string]string {
 			return map[string]string{"Kptfile": pipelineWith(each(n, "s§: v2, ")), "a.yaml": one + "data:\n" + each(n, "  k§: v1 # kpt-set: ${s§}\n")}
 		}, "render --diff", 0},

@@ -136,6 +136,7 @@ func (c *checker) judge(ctx context.Context, u *units.Unit, set *units.Set) outc
 	if in.Target.Beside == nil {
 		in.Target.Beside = c.survey.Beside(u.Files)
 	}
+	in.Target.Rest = c.survey.Rest(u, in.Target.Rest)
 	in.Shared = in.NewIndex()
 	found := slices.Clone(set.BuildFindings)
 	for _, f := range c.Functions {

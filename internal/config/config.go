@@ -23,7 +23,7 @@ var RuleUnknown = finding.Rule{ID: "rule-unknown", Severity: finding.Error, Summ
 // The keys of the file, and of an entry of its paths. docs/krmpipe.schema.json has the same.
 var (
 	Keys     = []string{"version", "severities", "exclude", "paths", "baseline", "imagePrefixes", "crds", "schemas", function.NamespacedKinds, function.ClusterScopedKinds, function.KubernetesVersion}
-	PathKeys = []string{"path", "namespace", "deployed", "together", "severities"}
+	PathKeys = []string{"path", "namespace", "deployed", "together", "closed", "severities"}
 )
 
 // Config is a .krmpipe.yaml.

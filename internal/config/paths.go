@@ -19,6 +19,8 @@ type Statement struct {
 	Namespace string
 	// Deployed is set if they are applied as they are.
 	Deployed bool
+	// Closed is set if all that they refer to must be in the repository.
+	Closed bool
 	// Together is the folder whose packages are applied as one, as the configuration spells it, or "".
 	Together string
 }
@@ -28,6 +30,7 @@ type pathEntry struct {
 	pattern    string
 	namespace  string
 	deployed   *bool
+	closed     *bool
 	together   bool
 	severities severities
 }
@@ -41,6 +44,9 @@ func readPathEntry(s function.Settings, rules []string) pathEntry {
 	}
 	if s.Get("deployed") != nil {
 		entry.deployed = new(s.Bool("deployed"))
+	}
+	if s.Get("closed") != nil {
+		entry.closed = new(s.Bool("closed"))
 	}
 	if s.Text("path") == "" {
 		s.Report(s.Node, function.ConfigInvalid.New("the entry names no path").WithHint("add `path: .` for all of the repository"))
@@ -81,6 +87,9 @@ func (c *Config) At(name string) Statement {
 		s.Namespace = cmp.Or(entry.namespace, s.Namespace)
 		if entry.deployed != nil {
 			s.Deployed = *entry.deployed
+		}
+		if entry.closed != nil {
+			s.Closed = *entry.closed
 		}
 		if entry.together {
 			s.Together = matched

@@ -16,6 +16,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/internal/units/flux"
+	"github.com/krmpipe/krmpipe/internal/units/plain"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -64,7 +65,7 @@ func All(functions []*function.Function) List {
 		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Unsettled,
 		report.Drift, report.Stale, fix.Unverified,
 		program.NotFound, repository.Outside, kustomize.FileMissing, kustomize.FileRepeated, kustomize.Restricted, kustomize.Unmatched, kustomize.BuildFailed,
-		config.RuleUnknown, units.PathMissing,
+		config.RuleUnknown, units.PathMissing, plain.Forgotten,
 	}, flux.Rules()) {
 		all = append(all, Entry{Rule: rule})
 	}

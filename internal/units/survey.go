@@ -12,6 +12,7 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 )
 
 // A Survey is what all finders share: the files of the repositories around the named paths.
@@ -34,6 +35,8 @@ type Survey struct {
 	dormant map[string]bool
 	// byName holds the objects of all the files by kind and name.
 	byName func() map[[2]string][]*document.Resource
+	// written holds the same objects, with what is made of them.
+	written func() *index.Stock
 }
 
 // NewSurvey lists a repository, and reads its kustomizations and the files under its named paths.
@@ -41,6 +44,7 @@ func NewSurvey(r *repository.Repository, c *config.Config) *Survey {
 	listing := r.List()
 	s := &Survey{Repository: r, Config: c, Graph: kustomize.NewGraph(r), Findings: listing.Faults, claimed: map[string]bool{}, dormant: map[string]bool{}}
 	s.byName = sync.OnceValue(s.indexObjects)
+	s.written = StockOf(func() []*document.Resource { return s.resourcesIn(s.Files) })
 	fixtures := fixtureFinder{Repository: r, config: c, folders: map[string]string{}}
 	var kustomizations []string
 	for _, name := range listing.Files {
@@ -109,7 +113,7 @@ func Indexes(n int) []int {
 // Target returns how an applier applies what is at a path, with the user's word on it.
 func (s *Survey) Target(applier function.Applier, name string) function.Target {
 	stated := s.Config.At(name)
-	target := function.Target{Applier: applier, Namespace: stated.Namespace, Deployed: stated.Deployed}
+	target := function.Target{Applier: applier, Namespace: stated.Namespace, Deployed: stated.Deployed, Closed: stated.Closed}
 	if applier == function.Unknown && !stated.Deployed && (s.dormant[name] || s.dormant[path.Dir(name)]) {
 		target.NamespaceUnknown, target.Variables = true, true
 	}

@@ -45,6 +45,10 @@ type Target struct {
 	Variables bool
 	// Beside holds the objects of other sets that may reach the same cluster.
 	Beside Neighbours
+	// Rest tells what else the cluster may hold.
+	Rest Rest
+	// Closed is set if the user has said that the cluster holds nothing else that the objects refer to.
+	Closed bool
 }
 
 // Open reports whether nothing tells how the objects are applied, so that what they lack may yet be supplied.

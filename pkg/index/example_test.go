@@ -21,7 +21,7 @@ kind: ConfigMap
 metadata: {name: settings, namespace: shop}
 `))
 	x := index.New(file.Resources(), index.Options{Namespace: "shop"})
-	for _, ref := range x.PodReferences(x.Objects()[0]) {
+	for _, ref := range x.Needs(x.Objects()[0]) {
 		fmt.Println(ref.Target, x.Get(ref.Target) != nil)
 	}
 	// Output:

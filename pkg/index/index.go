@@ -35,7 +35,8 @@ type Index struct {
 	byID       func() map[ID]*document.Resource
 	byName     func() map[place][]*document.Resource
 	references func() map[*document.Resource][]Reference
-	inPods     func() map[*document.Resource][]Reference
+	needs      func() map[*document.Resource][]Need
+	stock      func() *Stock
 }
 
 // New returns the index of the resources. It reads nothing yet.
@@ -49,8 +50,9 @@ func New(resources []*document.Resource, options Options) *Index {
 	x.ids = sync.OnceValue(x.identify)
 	x.byID = sync.OnceValue(x.sortByID)
 	x.byName = sync.OnceValue(x.sortByName)
-	x.references = sync.OnceValue(func() map[*document.Resource][]Reference { return x.collect(find) })
-	x.inPods = sync.OnceValue(func() map[*document.Resource][]Reference { return x.collect(findInPod) })
+	x.references = sync.OnceValue(func() map[*document.Resource][]Reference { return collect(x, find) })
+	x.needs = sync.OnceValue(func() map[*document.Resource][]Need { return collect(x, x.findNeeds) })
+	x.stock = sync.OnceValue(x.takeStock)
 	return x
 }
 
@@ -95,8 +97,11 @@ func (x *Index) NamedIn(namespace, name string) []*document.Resource {
 // References returns the references of an object that name a namespace, or could.
 func (x *Index) References(r *document.Resource) []Reference { return x.references()[r] }
 
-// PodReferences returns the references of a workload's pods to accounts, ConfigMaps, Secrets and claims.
-func (x *Index) PodReferences(r *document.Resource) []Reference { return x.inPods()[r] }
+// Needs returns the references of an object to what it does not work without.
+func (x *Index) Needs(r *document.Resource) []Need { return x.needs()[r] }
+
+// Stock returns what a cluster holds once the objects are applied.
+func (x *Index) Stock() *Stock { return x.stock() }
 
 func (x *Index) findObjects() []*document.Resource {
 	objects := make([]*document.Resource, 0, len(x.resources))
@@ -146,20 +151,12 @@ func (x *Index) sortByName() map[place][]*document.Resource {
 	return byName
 }
 
-func (x *Index) collect(find func(r *document.Resource, namespace string) []Reference) map[*document.Resource][]Reference {
-	all := map[*document.Resource][]Reference{}
+func collect[T any](x *Index, find func(r *document.Resource, namespace string) []T) map[*document.Resource][]T {
+	all := map[*document.Resource][]T{}
 	for _, r := range x.Objects() {
 		if found := find(r, x.ID(r).Namespace); len(found) > 0 {
 			all[r] = found
 		}
 	}
 	return all
-}
-
-func findInPod(r *document.Resource, namespace string) []Reference {
-	f := finder{Resource: r, namespace: namespace}
-	if pod := kinds.PodSpec(r); pod != nil {
-		f.fromRows(pod, podTable)
-	}
-	return f.found
 }

@@ -82,19 +82,6 @@ func local(nameKey string) reader { return under(nameKey, "") }
 
 func volume(f *finder, spec *document.Node, _ kinds.GroupKind) { f.fromRows(spec, volumeTable) }
 
-func container(f *finder, m *document.Node, _ kinds.GroupKind) { f.fromRows(m, containerTable) }
-
-func account(f *finder, pod *document.Node, kind kinds.GroupKind) {
-	key := "serviceAccountName"
-	if document.Text(pod, key) == "" {
-		key = "serviceAccount"
-	}
-	// Every namespace gets a default account by itself.
-	if document.Text(pod, key) != "default" {
-		local(key)(f, pod, kind)
-	}
-}
-
 // parameters reads the pairs of keys by which storage drivers are told of a Secret, such as
 // csi.storage.k8s.io/provisioner-secret-name and -namespace, or adminSecretName and -Namespace.
 func parameters(f *finder, m *document.Node, kind kinds.GroupKind) {

@@ -21,9 +21,10 @@ var (
 	Namespace      = kinds.GroupKind{Kind: "Namespace"}
 	ServiceAccount = kinds.GroupKind{Kind: "ServiceAccount"}
 	Claim          = kinds.GroupKind{Kind: "PersistentVolumeClaim"}
-	service        = kinds.GroupKind{Kind: "Service"}
-	configMap      = kinds.GroupKind{Kind: "ConfigMap"}
-	secret         = kinds.GroupKind{Kind: "Secret"}
+	Service        = kinds.GroupKind{Kind: "Service"}
+	ConfigMap      = kinds.GroupKind{Kind: "ConfigMap"}
+	Secret         = kinds.GroupKind{Kind: "Secret"}
+	Gateway        = kinds.GroupKind{Group: gatewayAPI, Kind: "Gateway"}
 )
 
 // A Reference names an object, or all of a namespace.
@@ -68,6 +69,9 @@ type finder struct {
 	// namespace is the one that the object is applied to.
 	namespace string
 	found     []Reference
+	// needs holds those of the references without whose target the object does not work. It
+	// is nil if they are not asked for.
+	needs []Need
 }
 
 // inText records a reference whose namespace starts at an offset in the string n.
@@ -159,7 +163,7 @@ func (f *finder) fromMap(key string, m *document.Node) {
 		}
 	case "metadata", "status":
 	default:
-		if strings.HasSuffix(f.kind.Group, configConnector) {
+		if IsConfigConnector(f.kind) {
 			f.fromConfigConnector(key, m)
 		}
 	}
@@ -192,6 +196,15 @@ func (f *finder) fromConfigConnector(key string, m *document.Node) {
 	if document.Get(m, "name") == nil {
 		return
 	}
+	kind := configConnectorKind(key, m)
+	kindKnown := kind.Kind != "*" || document.Get(m, "kind") != nil
+	if document.Get(m, "namespace") != nil || kindKnown && strings.HasSuffix(strings.TrimSuffix(key, "s"), "Ref") {
+		f.inMap(m, kind)
+	}
+}
+
+// configConnectorKind returns as much of a target's kind as the name of the field surely tells.
+func configConnectorKind(key string, m *document.Node) kinds.GroupKind {
 	kind := kinds.GroupKind{Group: "*" + configConnector, Kind: "*"}
 	field := strings.ToLower(strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(key, "Refs"), "Ref"), "s"))
 	// These are often kept in another package, under a name that objects here share.
@@ -204,10 +217,12 @@ func (f *finder) fromConfigConnector(key string, m *document.Node) {
 		}
 	}
 	if strings.Contains(field, "secret") && document.Get(m, "key") != nil {
-		kind = secret
+		kind = Secret
 	}
-	kindKnown := kind.Kind != "*" || document.Get(m, "kind") != nil
-	if document.Get(m, "namespace") != nil || kindKnown && strings.HasSuffix(strings.TrimSuffix(key, "s"), "Ref") {
-		f.inMap(m, kind)
-	}
+	return kind
+}
+
+// IsConfigConnector reports whether a kind is one of Config Connector's.
+func IsConfigConnector(kind kinds.GroupKind) bool {
+	return strings.HasSuffix(kind.Group, configConnector)
 }

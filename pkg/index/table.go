@@ -25,7 +25,7 @@ var (
 
 // table holds the references of each API group. Its facts are the object reference fields
 // of each project's API types; to refresh a group, look through those for fields named namespace.
-// A test does that for the built-in kinds.
+// A test does that for the built-in kinds. Those that cannot name a namespace are in [localTable].
 var table = map[string][]row{
 	"": {
 		{"Binding", "target", anyKind, object},
@@ -33,29 +33,29 @@ var table = map[string][]row{
 		{"Endpoints", "subsets.notReadyAddresses.targetRef", anyKind, object},
 		{"Event", "involvedObject", anyKind, object},
 		{"Event", "related", anyKind, object},
-		{"Node", "spec.configSource.configMap", configMap, object},
-		{"PersistentVolume", "metadata.annotations", secret, parameters},
-		{"PersistentVolume", "spec", secret, volume},
-		{"ServiceAccount", "secrets", secret, qualified},
+		{"Node", "spec.configSource.configMap", ConfigMap, object},
+		{"PersistentVolume", "metadata.annotations", Secret, parameters},
+		{"PersistentVolume", "spec", Secret, volume},
+		{"ServiceAccount", "secrets", Secret, qualified},
 	},
 	"discovery.k8s.io": {{"EndpointSlice", "endpoints.targetRef", anyKind, object}},
 	"events.k8s.io":    {{"Event", "regarding", anyKind, object}, {"Event", "related", anyKind, object}},
 	"storage.k8s.io": {
-		{"", "parameters", secret, parameters},
-		{"VolumeAttachment", "spec.source.inlineVolumeSpec", secret, volume},
+		{"", "parameters", Secret, parameters},
+		{"VolumeAttachment", "spec.source.inlineVolumeSpec", Secret, volume},
 	},
 	"snapshot.storage.k8s.io": {
-		{"", "parameters", secret, parameters},
-		{"VolumeSnapshotContent", "metadata.annotations", secret, parameters},
+		{"", "parameters", Secret, parameters},
+		{"VolumeSnapshotContent", "metadata.annotations", Secret, parameters},
 		{"VolumeSnapshotContent", "spec.volumeSnapshotRef", anyKind, object},
 	},
 	"groupsnapshot.storage.k8s.io": {
-		{"", "parameters", secret, parameters},
-		{"VolumeGroupSnapshotContent", "metadata.annotations", secret, parameters},
+		{"", "parameters", Secret, parameters},
+		{"VolumeGroupSnapshotContent", "metadata.annotations", Secret, parameters},
 		{"VolumeGroupSnapshotContent", "spec.volumeGroupSnapshotRef", anyKind, object},
 	},
 	"rbac.authorization.k8s.io": {
-		{"", "subjects", ServiceAccount, subject},
+		{"", "subjects", ServiceAccount, wanted(subject)},
 		{"", "rules", Namespace, resourceNames},
 	},
 	"authorization.k8s.io": {
@@ -68,7 +68,7 @@ var table = map[string][]row{
 		{"FlowSchema", "spec.rules.resourceRules.namespaces", anyKind, namespace},
 	},
 	"admissionregistration.k8s.io": {
-		{"", "webhooks.clientConfig.service", service, object},
+		{"", "webhooks.clientConfig.service", Service, needed(object, securePort)},
 		{"", "spec.paramRef", anyKind, object},
 		{"", "spec.matchConstraints.resourceRules", Namespace, resourceNames},
 		{"", "spec.matchConstraints.excludeResourceRules", Namespace, resourceNames},
@@ -76,27 +76,27 @@ var table = map[string][]row{
 		{"", "spec.matchResources.excludeResourceRules", Namespace, resourceNames},
 	},
 	"apiextensions.k8s.io": {
-		{"", "spec.conversion.webhook.clientConfig.service", service, object},
-		{"", "spec.conversion.webhookClientConfig.service", service, object},
+		{"", "spec.conversion.webhook.clientConfig.service", Service, needed(object, securePort)},
+		{"", "spec.conversion.webhookClientConfig.service", Service, needed(object, securePort)},
 	},
-	"apiregistration.k8s.io": {{"", "spec.service", service, object}},
+	"apiregistration.k8s.io": {{"", "spec.service", Service, needed(object, securePort)}},
 	"networking.k8s.io": {
 		{"IngressClass", "spec.parameters", anyKind, object},
 		{"IPAddress", "spec.parentRef", anyKind, object},
 	},
 	gatewayAPI: {
-		{"", "spec.parentRefs", kinds.GroupKind{Group: gatewayAPI, Kind: "Gateway"}, object},
-		{"", "spec.parentRef", kinds.GroupKind{Group: gatewayAPI, Kind: "Gateway"}, object},
-		{"", "spec.rules.backendRefs", service, object},
-		{"", "spec.rules.filters.requestMirror.backendRef", service, object},
-		{"", "spec.rules.backendRefs.filters.requestMirror.backendRef", service, object},
-		{"", "spec.listeners.tls.certificateRefs", secret, object},
+		{"", "spec.parentRefs", Gateway, needed(object, listener)},
+		{"", "spec.parentRef", Gateway, needed(object, listener)},
+		{"", "spec.rules.backendRefs", Service, needed(object, port)},
+		{"", "spec.rules.filters.requestMirror.backendRef", Service, needed(object, port)},
+		{"", "spec.rules.backendRefs.filters.requestMirror.backendRef", Service, needed(object, port)},
+		{"", "spec.listeners.tls.certificateRefs", Secret, needed(object)},
 		{"", "spec.listeners.allowedRoutes.namespaces.selector", anyKind, selector},
-		{"", "spec.listeners.tls.frontendValidation.caCertificateRefs", configMap, object},
-		{"", "spec.tls.frontend.default.validation.caCertificateRefs", configMap, object},
-		{"", "spec.tls.frontend.perPort.tls.validation.caCertificateRefs", configMap, object},
-		{"", "spec.tls.backend.clientCertificateRef", secret, object},
-		{"", "spec.backendTLS.clientCertificateRef", secret, object},
+		{"", "spec.listeners.tls.frontendValidation.caCertificateRefs", ConfigMap, needed(object)},
+		{"", "spec.tls.frontend.default.validation.caCertificateRefs", ConfigMap, needed(object)},
+		{"", "spec.tls.frontend.perPort.tls.validation.caCertificateRefs", ConfigMap, needed(object)},
+		{"", "spec.tls.backend.clientCertificateRef", Secret, needed(object)},
+		{"", "spec.backendTLS.clientCertificateRef", Secret, needed(object)},
 		{"", "spec.allowedListeners.namespaces.selector", anyKind, selector},
 		{"", "spec.targetRef", anyKind, object},
 		{"", "spec.targetRefs", anyKind, object},
@@ -105,22 +105,22 @@ var table = map[string][]row{
 	},
 	fluxSource: {{"", "spec.accessFrom.namespaceSelectors", anyKind, selector}},
 	"kustomize.toolkit.fluxcd.io": {
-		{"", "spec.sourceRef", kinds.GroupKind{Group: fluxSource, Kind: "*"}, object},
-		{"", "spec.dependsOn", ownKind, object},
+		{"", "spec.sourceRef", kinds.GroupKind{Group: fluxSource, Kind: "*"}, needed(object)},
+		{"", "spec.dependsOn", ownKind, needed(object)},
 		{"", "spec.healthChecks", anyKind, object},
 		{"", "spec.targetNamespace", Namespace, namespace},
 	},
 	"helm.toolkit.fluxcd.io": {
-		{"", "spec.chart.spec.sourceRef", kinds.GroupKind{Group: fluxSource, Kind: "*"}, object},
-		{"", "spec.chartRef", kinds.GroupKind{Group: fluxSource, Kind: "*"}, object},
-		{"", "spec.dependsOn", ownKind, object},
+		{"", "spec.chart.spec.sourceRef", kinds.GroupKind{Group: fluxSource, Kind: "*"}, needed(object)},
+		{"", "spec.chartRef", kinds.GroupKind{Group: fluxSource, Kind: "*"}, needed(object)},
+		{"", "spec.dependsOn", ownKind, needed(object)},
 		{"", "spec.targetNamespace", Namespace, namespace},
 		{"", "spec.storageNamespace", Namespace, namespace},
 	},
 	"image.toolkit.fluxcd.io": {
 		{"", "spec.accessFrom.namespaceSelectors", anyKind, selector},
-		{"", "spec.imageRepositoryRef", kinds.GroupKind{Group: "image.toolkit.fluxcd.io", Kind: "ImageRepository"}, object},
-		{"", "spec.sourceRef", kinds.GroupKind{Group: fluxSource, Kind: "*"}, object},
+		{"", "spec.imageRepositoryRef", kinds.GroupKind{Group: "image.toolkit.fluxcd.io", Kind: "ImageRepository"}, needed(object)},
+		{"", "spec.sourceRef", kinds.GroupKind{Group: fluxSource, Kind: "*"}, needed(object)},
 	},
 	"notification.toolkit.fluxcd.io": {
 		{"", "spec.eventSources", anyKind, object},
@@ -137,40 +137,21 @@ var table = map[string][]row{
 // volumeTable holds the references in the spec of a PersistentVolume.
 var volumeTable = []row{
 	{"", "claimRef", Claim, object},
-	{"", "azureFile", secret, under("secretName", "secretNamespace")},
-	{"", "cephfs.secretRef", secret, object},
-	{"", "cinder.secretRef", secret, object},
-	{"", "csi.controllerExpandSecretRef", secret, object},
-	{"", "csi.controllerPublishSecretRef", secret, object},
-	{"", "csi.nodeExpandSecretRef", secret, object},
-	{"", "csi.nodePublishSecretRef", secret, object},
-	{"", "csi.nodeStageSecretRef", secret, object},
-	{"", "csi.volumeAttributes", secret, parameters},
-	{"", "flexVolume.secretRef", secret, object},
+	{"", "azureFile", Secret, under("secretName", "secretNamespace")},
+	{"", "cephfs.secretRef", Secret, object},
+	{"", "cinder.secretRef", Secret, object},
+	{"", "csi.controllerExpandSecretRef", Secret, object},
+	{"", "csi.controllerPublishSecretRef", Secret, object},
+	{"", "csi.nodeExpandSecretRef", Secret, object},
+	{"", "csi.nodePublishSecretRef", Secret, object},
+	{"", "csi.nodeStageSecretRef", Secret, object},
+	{"", "csi.volumeAttributes", Secret, parameters},
+	{"", "flexVolume.secretRef", Secret, object},
 	{"", "glusterfs", kinds.GroupKind{Kind: "Endpoints"}, under("endpoints", "endpointsNamespace")},
-	{"", "iscsi.secretRef", secret, object},
-	{"", "rbd.secretRef", secret, object},
-	{"", "scaleIO.secretRef", secret, object},
-	{"", "storageos.secretRef", secret, object},
-}
-
-// podTable holds the references in a pod's spec. None can leave the pod's namespace.
-var podTable = []row{
-	{"", "", ServiceAccount, account},
-	{"", "initContainers", anyKind, container},
-	{"", "containers", anyKind, container},
-	{"", "volumes.secret", secret, local("secretName")},
-	{"", "volumes.persistentVolumeClaim", Claim, local("claimName")},
-	{"", "volumes.configMap", configMap, local("name")},
-	{"", "volumes.projected.sources.configMap", configMap, local("name")},
-	{"", "volumes.projected.sources.secret", secret, local("name")},
-}
-
-var containerTable = []row{
-	{"", "env.valueFrom.configMapKeyRef", configMap, local("name")},
-	{"", "env.valueFrom.secretKeyRef", secret, local("name")},
-	{"", "envFrom.configMapRef", configMap, local("name")},
-	{"", "envFrom.secretRef", secret, local("name")},
+	{"", "iscsi.secretRef", Secret, object},
+	{"", "rbd.secretRef", Secret, object},
+	{"", "scaleIO.secretRef", Secret, object},
+	{"", "storageos.secretRef", Secret, object},
 }
 
 const kustomize = "kustomize.config.k8s.io"

@@ -28,7 +28,7 @@ func (f *finder) fromText(n *document.Node) {
 			continue
 		}
 		if name, ok := serviceBefore(text[:start-1]); ok {
-			f.inText(n, start, ID{service, text[start:at], name})
+			f.inText(n, start, ID{Service, text[start:at], name})
 		}
 	}
 	for _, form := range accountForms {
@@ -137,7 +137,7 @@ func (f *finder) fromAnnotations() {
 		case "cert-manager.io/inject-ca-from":
 			f.slashed(value, kinds.GroupKind{Group: "cert-manager.io", Kind: "Certificate"})
 		case "cert-manager.io/inject-ca-from-secret":
-			f.slashed(value, secret)
+			f.slashed(value, Secret)
 		}
 	}
 }

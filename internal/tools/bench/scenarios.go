@@ -41,6 +41,7 @@ func scenarios() []scenario {
 		{"set-namespace", stream, smallFiles, all, mutatorContenders(setNamespace())},
 		{"normalize-patches", stream + " " + apps, asItems(deprecated().applications), all, normalize},
 		{"validate-namespace", stream, smallFiles, all, functionContenders(validateNamespace(), checkValidated)},
+		{"validate-references", stream + " Every Deployment has a Service, and names an account, a key, and a ConfigMap that is absent.", referring, all, functionContenders(validateReferences(), checkValidated)},
 		{"check-wait-for", stream + " Every resource has a wait.", annotated, all, waits},
 		{"check-wait-for-chain", "One line of dependencies through all resources.", chain, middle, waits},
 		{"render", small + programs, smallFiles, all, execContenders(onePackage, 10_000)},

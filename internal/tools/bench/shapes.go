@@ -66,6 +66,19 @@ func regroup(size int, pathOf func(index int) string) workload {
 	return w
 }
 
+// referring has a Deployment to a file, with the three objects that it works with. It also names a
+// ConfigMap that is absent, for which all evidence of a mistake is looked for in vain.
+func referring(size int) workload {
+	templates := []string{deployment + podNeeds, service, configMap, serviceAccount}
+	w := smallFiles(size)
+	for app, f := range w {
+		for i := range f.resources {
+			f.resources[i] = fmt.Sprintf(templates[i], fmt.Sprintf("app-%d", app))
+		}
+	}
+	return w
+}
+
 // largeCRDs is smallFiles in which ten resources have given way to five CRDs of
 // about 1 MB and an object of each, whose wait is judged by its CRD's schema.
 func largeCRDs(size int) workload {

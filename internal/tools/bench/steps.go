@@ -44,6 +44,13 @@ func validateNamespace() step {
 	}
 }
 
+func validateReferences() step {
+	return step{
+		function: "validate-references",
+		config:   localConfigMap("references", "  closed: \"false\"\n"),
+	}
+}
+
 func checkWaitFor() step {
 	return step{
 		function: "check-wait-for",

@@ -39,6 +39,16 @@ spec:
         - containerPort: 8080
 `
 
+	// podNeeds goes on from the end of deployment.
+	podNeeds = `        env:
+        - name: LOG_LEVEL
+          valueFrom:
+            configMapKeyRef: {name: %[1]s, key: LOG_LEVEL}
+        envFrom:
+        - configMapRef: {name: %[1]s-by-hand}
+      serviceAccountName: %[1]s
+`
+
 	service = `apiVersion: v1
 kind: Service
 ` + metadata + `spec:

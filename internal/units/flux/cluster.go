@@ -200,6 +200,7 @@ func (c *cluster) isWhole() bool {
 
 func (c *cluster) units() []*units.Unit {
 	var all []*units.Unit
+	stocks := c.stocks()
 	for _, n := range c.nodes {
 		// Its parent tells why it is not followed.
 		if n.dir == "" {
@@ -218,6 +219,7 @@ func (c *cluster) units() []*units.Unit {
 			}
 			return found
 		}
+		n.set.Target.Rest.Cluster = stocks[n.remote]
 		u.Load = func(context.Context) (*units.Set, error) { return n.set, nil }
 		all = append(all, u)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -43,7 +44,7 @@ func (c *cluster) explainHealthCheck(n *node, entry *document.Node, target id) (
 	f := HealthCheckMissing.New("%s checks the health of the %s %s, which its build does not make, so it times out", n.object, target.kind, target).
 		WithHint("name an object of the build, or use wait: true").About(target.name)
 	isFluxKind := strings.HasSuffix(document.GroupOf(document.Text(entry, "apiVersion")), groupSuffix)
-	mayBeMade := func(n *node) bool { return !isFluxKind && slices.ContainsFunc(n.set.Objects, makesOthers) }
+	mayBeMade := func(n *node) bool { return !isFluxKind && slices.ContainsFunc(n.set.Objects, index.MakesOthers) }
 	if !c.isWhole() || slices.ContainsFunc(c.nodes, mayBeMade) {
 		f.Severity = finding.Warning
 	}
@@ -64,10 +65,4 @@ func (c *cluster) explainHealthCheck(n *node, entry *document.Node, target id) (
 		return f.WithHint("did you mean %q?", near).WithGuess(n.object.SetEdit(entry, near, "name")), true
 	}
 	return f, isFluxKind || !slices.ContainsFunc(c.nodes, mayBeMade) && c.isWhole()
-}
-
-// makesOthers reports a HelmRelease, or a custom resource whose operator may make objects of any kind.
-func makesOthers(object *document.Resource) bool {
-	kind := kinds.Of(object)
-	return kind == releaseKind || !kinds.Builtin(kind) && !strings.HasSuffix(kind.Group, groupSuffix)
 }

@@ -120,6 +120,7 @@ func (f Finder) render(ctx context.Context, s *units.Survey, u *units.Unit) (*un
 	root := read(s, u.Path)
 	set := &units.Set{Target: s.Target(function.Kpt, u.Path)}
 	set.Target.Partial, set.Target.Beside = root.Nested, s.Beside(u.Files)
+	set.Target.Rest = s.Rest(u, set.Target.Rest)
 	f.Options.Target = set.Target
 	result, err := pipeline.Render(ctx, root, f.Options)
 	if err != nil {

@@ -5,12 +5,14 @@ import (
 	"context"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/krmpipe/krmpipe/internal/config"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 )
 
 // Finder makes a unit of each file, since the files of a folder are often alternatives. Those of
@@ -60,21 +62,27 @@ func load(s *units.Survey, u *units.Unit, folders folders) *units.Set {
 	if !set.Target.Deployed {
 		// Any other file may be applied with this one, and a kustomization may take it up again.
 		set.Target.Partial, set.Target.Unfinished = true, folders.besideKustomization(dir)
+		set.Target.Rest.Folder = folders.stocks[dir]
 		set.Objects = slices.DeleteFunc(set.Objects, configuresTool)
+		if listed := folders.kustomization[dir]; listed != nil {
+			set.Findings = append(set.Findings, listed().checkForgotten(s, s.Read(u.Path))...)
+		}
 	}
 	return set
 }
 
 // folders holds what is known of the folders of the files.
 type folders struct {
-	crds          map[string][]*document.Resource
-	kustomization map[string]bool
+	crds map[string][]*document.Resource
+	// kustomization holds, for each folder that has one, what it lists.
+	kustomization map[string]func() *listing
+	stocks        map[string]func() *index.Stock
 }
 
 func newFolders(s *units.Survey, names []string) folders {
-	f := folders{crds: map[string][]*document.Resource{}, kustomization: map[string]bool{}}
+	f := folders{crds: map[string][]*document.Resource{}, kustomization: map[string]func() *listing{}, stocks: s.FolderStocks()}
 	for _, k := range s.Graph.All {
-		f.kustomization[k.Dir] = true
+		f.kustomization[k.Dir] = sync.OnceValue(func() *listing { return newListing(s, k) })
 	}
 	for _, name := range names {
 		for _, r := range s.Read(name).Resources {
@@ -88,7 +96,7 @@ func newFolders(s *units.Survey, names []string) folders {
 
 // besideKustomization reports whether dir is a kustomization's folder or one just below, where patches are kept.
 func (f folders) besideKustomization(dir string) bool {
-	return f.kustomization[dir] || f.kustomization[path.Join(dir, "..")]
+	return f.kustomization[dir] != nil || f.kustomization[path.Join(dir, "..")] != nil
 }
 
 // isManifest reports whether a file is meant to be applied as it stands. One that the user named always is.

@@ -2,7 +2,6 @@
 package cliutils
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/live"
@@ -35,10 +34,6 @@ type object struct {
 	stageUnknown bool
 }
 
-func (o *object) hasDependency() bool {
-	return slices.ContainsFunc(o.edges, func(e edge) bool { return e.annotation != nil })
-}
-
 type checker struct {
 	*function.Pass
 	catalog    *kinds.Catalog
@@ -54,10 +49,13 @@ func Check(pass *function.Pass, needs *live.Needs) {
 		c.checkHeld(o)
 	}
 	c.order()
-	// Without annotations, a pod's needs are in its own stage.
-	if slices.ContainsFunc(c.objects, (*object).hasDependency) {
-		for _, n := range needs.Pods() {
-			c.checkNeed(n)
+	last := 0
+	for _, o := range c.objects {
+		last = max(last, o.stage)
+	}
+	for _, o := range c.objects {
+		if o.stage < last {
+			c.checkNeeds(o, needs)
 		}
 	}
 	for _, claim := range needs.Claims() {

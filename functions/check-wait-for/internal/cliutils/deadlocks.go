@@ -6,17 +6,36 @@ import (
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/live"
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
-// checkNeed reports a workload that is awaited before something that it needs is applied.
-func (c *checker) checkNeed(n live.Need) {
-	o, needed := c.byResource[n.Workload], c.byResource[n.Needed]
-	// A Job counts as ready once it has started, so it holds up no stage.
-	if needed.stage > o.stage && !o.stageUnknown && o.id.GroupKind != live.Job {
-		c.Report(o.Resource, n.Name, rules.Deadlock.New("%s needs %s, which kpt applies only in a later stage, so a first install hangs", o, needed).
-			WithHint("add %q to its depends-on", needed.id))
+// checkNeeds reports an object that is awaited before something that it needs is applied.
+func (c *checker) checkNeeds(o *object, needs *live.Needs) {
+	if o.stageUnknown || !o.holdsItsStage() {
+		return
 	}
+	var reported *document.Node
+	for _, n := range needs.Of(o.Resource) {
+		if needed := c.byResource[n.Needed]; needed.stage > o.stage && n.Name != reported {
+			reported = n.Name
+			c.Report(o.Resource, n.Name, rules.Deadlock.New("%s, which kpt applies only in a later stage, so a first install hangs", n).
+				WithHint("add %q to its depends-on", needed.id))
+		}
+	}
+}
+
+// holdsItsStage reports whether an object counts as ready only once it has all that it needs. A Job
+// counts as ready when it has started. A ReplicationController, an OnDelete StatefulSet and a
+// custom resource with no status yet do so at once, but for those of Config Connector.
+func (o *object) holdsItsStage() bool {
+	switch {
+	case o.id.GroupKind == live.Job, o.id.Kind == "ReplicationController", o.id.Kind == "StatefulSet" && live.OnDelete(o.Resource):
+		return false
+	case o.id.GroupKind == index.Claim:
+		return true
+	}
+	return kinds.PodSpec(o.Resource) != nil || index.IsConfigConnector(o.id.GroupKind)
 }
 
 // checkHeld reports a workload that is created in a state which never counts as ready.

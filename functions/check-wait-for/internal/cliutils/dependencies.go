@@ -79,9 +79,23 @@ func (c *checker) readDependency(o *object, n *document.Node, d index.Dependency
 		if f, right := c.depend(o, d.ID, n); f != nil {
 			// Only what no object could be called has a single meaning.
 			meant := c.find(c.possible(o, d.ID))
+			if renamed := c.renamed(d.ID); renamed != nil {
+				report(f.WithHint("the build renames it; %s", index.FollowHint(o.Resource, n, d.Name, renamed)), "", false)
+				return
+			}
 			report(*f, right, meant != nil && len(namesakes(c.Index().Named(d.Name), d.Kind)) == 1)
 		}
 	}
+}
+
+// renamed returns the object that had an identity before its build changed the name, or nil.
+func (c *checker) renamed(id index.ID) *document.Resource {
+	for _, e := range c.Index().Stock().Renamed(id) {
+		if !e.Made && e.Namespace == id.Namespace {
+			return e.Source
+		}
+	}
+	return nil
 }
 
 func distinct(dependencies []index.Dependency) string {
@@ -167,7 +181,7 @@ func (c *checker) depend(o *object, id index.ID, n *document.Node) (*finding.Fin
 		return nil, ""
 	}
 	meant, right := c.namesake(o, id), c.possible(o, id)
-	if right == id && c.isBeside(id, meant != nil) {
+	if right == id && c.renamed(id) == nil && c.isBeside(id, meant != nil) {
 		return nil, ""
 	}
 	if meant != nil && c.Target.FillsPlaceholders() && kinds.Placeholder(meant.Namespace()) {

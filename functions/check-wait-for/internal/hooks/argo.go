@@ -7,7 +7,9 @@ import (
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/live"
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -22,11 +24,26 @@ func (c *checker) checkArgoNames(o object) {
 	c.checkNames(o, argoHook, argoHooks, rules.Hook, effect)
 	c.checkNames(o, argoDeletion, argoDeletions, rules.Ignored, "which Argo CD passes over")
 	c.checkNumber(o, argoWave)
-	spec := document.Get(o.Root, "spec")
-	const key = "ttlSecondsAfterFinished"
-	if document.Text(spec, key) == "0" && kinds.Of(o.Resource) == live.Job && c.runsAsArgoHook(o) {
-		c.Report(o.Resource, document.Get(spec, key), rules.HookOrder.New("%s vanishes as it ends, so Argo CD may never see that and wait for ever", o).
-			WithHint("remove %s, and use %s: HookSucceeded", key, argoDeletion).WithGuess(o.DeleteEdit(spec, key)))
+}
+
+func (c *checker) argoNeed(n live.Need) (f finding.Finding, isLate bool) {
+	o, needed := object{n.Waiter}, object{n.Needed}
+	if !c.syncs(o, needed) || !argoBefore(o, needed) || !o.holdsItsWave() {
+		return f, false
+	}
+	return rules.HookOrder.New("%s, which Argo CD applies only after it, so a first sync hangs", n).
+		WithHint("give %s the same hook, and a sync-wave that is no later", needed), true
+}
+
+// holdsItsWave reports whether Argo CD has a health check for the object that fails while a need is not met.
+func (o object) holdsItsWave() bool {
+	switch kind := kinds.Of(o.Resource); {
+	case kind.Kind == "ReplicationController", kind.Kind == "DaemonSet" && live.OnDelete(o.Resource):
+		return false
+	case kind == index.Claim, kind.Group == "external-secrets.io", kind == kinds.GroupKind{Group: "cert-manager.io", Kind: "Certificate"}:
+		return true
+	default:
+		return kinds.PodSpec(o.Resource) != nil || index.IsConfigConnector(kind)
 	}
 }
 
@@ -51,15 +68,6 @@ func (c *checker) syncs(a, b object) bool {
 // hasArgoHook reports whether Argo CD knows one of the object's own hook names. If not, it reads Helm's.
 func (o object) hasArgoHook() bool {
 	return slices.ContainsFunc(o.list(argoHook), func(hook string) bool { return slices.Contains(argoHooks, hook) })
-}
-
-// runsAsArgoHook reports whether the object is a hook that is known to go through Argo CD.
-func (c *checker) runsAsArgoHook(o object) bool {
-	if o.hasArgoHook() {
-		return !slices.Equal(o.list(argoHook), []string{"Skip"})
-	}
-	_, _, synced := o.argoPlace()
-	return synced && o.Annotation(helmHook) != nil && (c.Target.Applier == function.ArgoCD || o.Annotation(argoWave) != nil || o.Annotation(argoDeletion) != nil)
 }
 
 // argoBefore reports whether a sync has a healthy before it applies b.

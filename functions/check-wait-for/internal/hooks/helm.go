@@ -8,6 +8,7 @@ import (
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/live"
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -20,17 +21,37 @@ func (c *checker) checkHelmNames(o object) {
 	c.checkNumber(o, helmWeight)
 }
 
-func (c *checker) checkHelmNeed(o, needed object, name *document.Node) {
-	if kinds.Of(o.Resource) != live.Job && o.Kind() != "Pod" {
-		return // Helm awaits no other hook
+func (c *checker) helmNeed(n live.Need) (f finding.Finding, isLate bool) {
+	o, needed := object{n.Waiter}, object{n.Needed}
+	if !c.Helm || kinds.Of(o.Resource) != live.Job && o.Kind() != "Pod" {
+		return f, false // Helm awaits no other hook
 	}
 	for _, event := range o.list(helmHook) {
 		if slices.Contains(helmEvents, event) && !helmProvides(needed, event, o) {
-			c.Report(o.Resource, name, rules.HookOrder.New("%s needs %s, which Helm has not created when the %s hook runs", o, needed, event).
-				WithHint("make %s a %s hook with a lower %s", needed, event, helmWeight))
-			return
+			return rules.HookOrder.New("%s, which Helm has not created when the %s hook runs", n, event).
+				WithHint("make %s a %s hook with a lower %s", needed, event, helmWeight), true
 		}
 	}
+	return f, false
+}
+
+// checkHelmDefinition reports a custom resource that is created before its CRD. Argo CD has no
+// such fault, as it moves a CRD up to the first wave that uses it.
+func (c *checker) checkHelmDefinition(o object) {
+	const event = "pre-install"
+	crd := c.Index().Kinds().CRD(kinds.Of(o.Resource))
+	if !c.Helm || crd == nil || !c.Index().IsObject(crd) || !slices.Contains(o.list(helmHook), event) {
+		return
+	}
+	if !isInCRDsFolder(crd) && !helmProvides(object{crd}, event, o) {
+		c.Report(o.Resource, o.Annotation(helmHook), rules.HookOrder.New("%s needs %s, which Helm has not created when the %s hook runs", o, crd, event).
+			WithHint("move the CRD to the chart's crds folder"))
+	}
+}
+
+// isInCRDsFolder reports a CRD that Helm installs before all hooks. helm template names each object's file in a comment.
+func isInCRDsFolder(crd *document.Resource) bool {
+	return strings.Contains("/"+crd.Path+crd.Root.HeadComment+crd.Root.Content[0].HeadComment, "/crds/")
 }
 
 // helmProvides reports whether needed exists when Helm runs hook for an event.

@@ -57,13 +57,14 @@ func Check(pass *function.Pass, needs *live.Needs, appliers Appliers) {
 		}
 		c.checkHelmNames(o)
 		c.checkArgoNames(o)
+		c.checkHelmDefinition(o)
 		ordered = true
 	}
 	if !ordered {
 		return
 	}
-	for _, n := range needs.Pods() {
-		c.checkNeed(object{n.Workload}, object{n.Needed}, n.Name)
+	for _, r := range pass.Objects() {
+		c.checkNeeds(object{r}, needs)
 	}
 	for _, claim := range needs.Claims() {
 		c.checkLazyClaim(claim)
@@ -130,13 +131,18 @@ func (c *checker) checkNumber(o object, key string) {
 	}
 }
 
-func (c *checker) checkNeed(o, needed object, name *document.Node) {
-	switch {
-	case c.syncs(o, needed) && argoBefore(o, needed):
-		c.Report(o.Resource, name, rules.HookOrder.New("%s needs %s, which Argo CD applies only after it, so a first sync hangs", o, needed).
-			WithHint("give %s the same hook, and a sync-wave that is no later", needed))
-	case c.Helm:
-		c.checkHelmNeed(o, needed, name)
+// checkNeeds reports, for each thing that an object names, the first need that comes too late.
+func (c *checker) checkNeeds(o object, needs *live.Needs) {
+	var reported *document.Node
+	for _, n := range needs.Of(o.Resource) {
+		f, isLate := c.argoNeed(n)
+		if !isLate {
+			f, isLate = c.helmNeed(n)
+		}
+		if isLate && n.Name != reported {
+			reported = n.Name
+			c.Report(o.Resource, n.Name, f)
+		}
 	}
 }
 
