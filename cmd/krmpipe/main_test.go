@@ -16,6 +16,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/krmpipe/krmpipe/internal/history/historytest"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with cmp")
@@ -33,6 +35,8 @@ func TestMain(m *testing.M) {
 //	snapshot DIR              remember every file below DIR
 //	untouched PATH...         no file at or below PATH was added, removed or written since
 //	mutators DIR STEP...      write DIR/Kptfile with these steps, the first on line 7
+//	commit DIR                commit all that is in DIR, which becomes a git repository if need be
+//	edit FILE OLD NEW         replace the first OLD, which must be there; \n is a line break
 //	gone FILE                 the process whose id is in FILE has ended
 //
 // It also has the function "reformat" on PATH. No container engine runs until it sets KRM_FN_RUNTIME.
@@ -48,6 +52,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": cmdStatus, "snapshot": cmdSnapshot, "untouched": cmdUntouched, "mutators": cmdMutators, "gone": cmdGone,
+			"commit": cmdCommit, "edit": cmdEdit,
 		},
 	})
 }
@@ -79,6 +84,25 @@ func cmdMutators(ts *testscript.TestScript, negated bool, args []string) {
 		text += "    - {" + step + "}\n"
 	}
 	ts.Check(os.WriteFile(filepath.Join(ts.MkAbs(args[0]), "Kptfile"), []byte(text), 0o600))
+}
+
+func cmdCommit(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: commit DIR")
+	}
+	_, err := historytest.Commit(ts.MkAbs(args[0]))
+	ts.Check(err)
+}
+
+func cmdEdit(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: edit FILE OLD NEW")
+	}
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), strings.ReplaceAll(args[1], `\n`, "\n"))
+	if !found {
+		ts.Fatalf("%s lacks %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+strings.ReplaceAll(args[2], `\n`, "\n")+after), 0o600))
 }
 
 func cmdGone(ts *testscript.TestScript, negated bool, args []string) {

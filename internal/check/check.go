@@ -81,6 +81,24 @@ func Run(ctx context.Context, r *repository.Repository, options Options) (*Resul
 	return &Result{Findings: finding.Sorted(c.Config.Apply(findings)), Units: wanted}, nil
 }
 
+// Found is the units of a repository, for a command that does not check them.
+type Found struct {
+	*units.Survey
+	// Units holds those that the named paths are part of.
+	Units []*units.Unit
+	Known function.Known
+}
+
+// Find finds units as a check does.
+func Find(ctx context.Context, r *repository.Repository, options Options) (*Found, error) {
+	c := &checker{Options: options, survey: units.NewSurvey(r, options.Config)}
+	if _, err := c.learnKinds(); err != nil {
+		return nil, err
+	}
+	wanted, _, err := c.findUnits(ctx)
+	return &Found{Survey: c.survey, Units: wanted, Known: c.known}, err
+}
+
 // Graph returns a repository's kustomizations, with the drafts that its appliers make of them.
 func Graph(ctx context.Context, r *repository.Repository, options Options) (*kustomize.Graph, error) {
 	c := &checker{Options: options, survey: units.NewSurvey(r, options.Config)}

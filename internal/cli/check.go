@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,15 +22,13 @@ import (
 )
 
 type checkCommand struct {
-	*app
-	reporting
+	finder
 	baselining
-	configuring
-	options check.Options
+	since string
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	c := &checkCommand{app: a, options: check.Options{Functions: a.functions}}
+	c := &checkCommand{finder: a.newFinder()}
 	cmd := &cobra.Command{
 		Use:   "check [PATH...|-]",
 		Short: "Report every finding in packages, kustomizations and manifests",
@@ -37,8 +36,14 @@ func (a *app) checkCommand() *cobra.Command {
 build each set of objects in memory, and run every validator on it. With -,
 check the output of helm template or kustomize build.
 
+With --since, check only what has changed, and report only what is new. That
+includes changes that the API server refuses, and data that would be deleted.
+
 Nothing is changed or fetched, and nothing is run unasked.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("since") && (c.since == "" || slices.Contains(args, "-")) {
+				return errors.New("--since needs a branch, a tag or a commit, and cannot check the input stream")
+			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
 			return c.run(ctx, orHere(args))
@@ -46,11 +51,11 @@ Nothing is changed or fetched, and nothing is run unasked.`,
 	}
 	c.reporting.addFlags(cmd)
 	c.baselining.addFlags(cmd)
-	c.configuring.addFlags(cmd)
+	c.finder.addFlags(cmd)
 	flags := cmd.Flags()
+	flags.StringVar(&c.since, "since", "", "check only what has changed since the merge base with the commit `REF`")
+	cmd.MarkFlagsMutuallyExclusive("since", "write-baseline")
 	flags.StringVar((*string)(&c.failOn), "fail-on", string(finding.Error), "the least `SEVERITY` that fails: error, warning or info")
-	flags.BoolVar(&c.options.Runner.AllowExec, "allow-exec", false, "run the programs that Kptfiles name")
-	flags.BoolVar(&c.options.Runner.AllowImages, "allow-images", false, "run the images that Kptfiles name and that are not built in")
 	return cmd
 }
 
@@ -58,17 +63,10 @@ func (c *checkCommand) run(ctx context.Context, paths []string) error {
 	if c.failOn.Rank() < 0 {
 		return fmt.Errorf("there is no severity %q; use error, warning or info", c.failOn)
 	}
-	if err := c.prepare(c.app, false); err != nil {
-		return err
-	}
 	onDisk := slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return name == "-" })
-	w, err := c.openWorkspace(c.app, onDisk)
-	if err != nil {
+	w, err := c.open(onDisk, false)
+	if w == nil {
 		return err
-	}
-	if finding.Failed(w.faults) {
-		defer func() { c.status = statusTrouble }()
-		return c.finish(c.app, w.faults)
 	}
 	if err := c.readBaseline(paths, w.config.Baseline); err != nil {
 		return err
@@ -78,12 +76,11 @@ func (c *checkCommand) run(ctx context.Context, paths []string) error {
 			return err
 		}
 	}
-	c.options.Config = w.config
-	result, err := check.Run(ctx, w.repository, c.options)
+	result, err := c.check(ctx, w.repository)
 	if err != nil {
 		return err
 	}
-	if len(result.Units) == 0 && !finding.Failed(result.Findings) {
+	if len(result.Units) == 0 && c.since == "" && !finding.Failed(result.Findings) {
 		return nothingToCheck(onDisk, result.Findings)
 	}
 	c.checked, c.sources = countUnits(result.Units), sourcesOf(w.repository, result.Units)
@@ -93,6 +90,21 @@ func (c *checkCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	return c.finish(c.app, w.config.Apply(findings)) // the user's severities hold for stale entries too
+}
+
+func (c *checkCommand) check(ctx context.Context, r *repository.Repository) (*check.Result, error) {
+	if c.since == "" {
+		return check.Run(ctx, r, c.options)
+	}
+	past, err := r.Since(c.since)
+	if err != nil {
+		return nil, err
+	}
+	result, err := check.Since(ctx, past, r, c.options)
+	c.comparison = comparisonWith(c.since, past)
+	// The baseline's other entries are not stale, but merely old.
+	c.covered = nil
+	return result, cmp.Or(past.Close(), err)
 }
 
 // sourcesOf gives a report the files of the units that were checked.

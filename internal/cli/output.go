@@ -26,6 +26,7 @@ type reporting struct {
 	failOn finding.Severity
 	// checked counts what the command went through, for the report's summary.
 	checked       []report.Count
+	comparison    *report.Comparison
 	listUnchecked bool
 	sources       report.Sources
 	// terminal is where the report without a file goes.
@@ -49,8 +50,12 @@ func formatNames() []string {
 func (r *reporting) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&r.requested, "format", nil,
 		"report as `FORMAT[=FILE]`: "+strings.Join(formatNames(), ", ")+"; may be repeated (default text)")
-	cmd.Flags().BoolVar(&r.listUnchecked, "list-unchecked", false, "list what could not be checked, and do not only count it")
+	r.addUncheckedFlag(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (r *reporting) addUncheckedFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&r.listUnchecked, "list-unchecked", false, "list what could not be checked, and do not only count it")
 }
 
 // prepare checks the flags before any work is done. If stdout carries something else, the report goes to stderr.
@@ -89,7 +94,7 @@ func (r *reporting) prepare(a *app, stdoutTaken bool) error {
 
 // finish writes the reports, and sets the exit status.
 func (r *reporting) finish(a *app, findings []finding.Finding) error {
-	rep := report.Report{Findings: finding.Sorted(findings), Rules: a.rules().Rules(), FailOn: r.failOn, Checked: r.checked, ListUnchecked: r.listUnchecked, Sources: r.sources}
+	rep := report.Report{Findings: finding.Sorted(findings), Rules: a.rules().Rules(), FailOn: r.failOn, Checked: r.checked, Comparison: r.comparison, ListUnchecked: r.listUnchecked, Sources: r.sources}
 	if slices.ContainsFunc(rep.Findings, rep.Fails) {
 		a.status = statusFindings
 	}

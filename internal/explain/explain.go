@@ -5,6 +5,7 @@ import (
 	"embed"
 	"slices"
 
+	"github.com/krmpipe/krmpipe/internal/change"
 	"github.com/krmpipe/krmpipe/internal/config"
 	"github.com/krmpipe/krmpipe/internal/explain/manual"
 	"github.com/krmpipe/krmpipe/internal/fix"
@@ -65,7 +66,7 @@ func All(functions []*function.Function) List {
 		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Unsettled,
 		report.Drift, report.Stale, fix.Unverified,
 		program.NotFound, repository.Outside, kustomize.FileMissing, kustomize.FileRepeated, kustomize.Restricted, kustomize.Unmatched, kustomize.BuildFailed,
-		config.RuleUnknown, units.PathMissing, plain.Forgotten,
+		config.RuleUnknown, units.PathMissing, plain.Forgotten, change.Refused, change.Deleted,
 	}, flux.Rules()) {
 		all = append(all, Entry{Rule: rule})
 	}

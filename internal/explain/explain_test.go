@@ -22,6 +22,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/cli"
 	"github.com/krmpipe/krmpipe/internal/explain"
 	"github.com/krmpipe/krmpipe/internal/explain/manual"
+	"github.com/krmpipe/krmpipe/internal/history/historytest"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -48,11 +49,8 @@ func expect(t *testing.T, name, want string) {
 	}
 }
 
-// run returns the exit status and the findings, without the closing count, of a command among
-// the files. The command may end in `< FILE`.
-func run(t *testing.T, command string, files map[string]string) (int, string) {
+func write(t *testing.T, files map[string]string) {
 	t.Helper()
-	t.Chdir(t.TempDir())
 	for name, text := range files {
 		if strings.HasSuffix(name, ".sh") {
 			text = "#!/bin/sh\n" + text // an example's first line is taken by its name
@@ -61,6 +59,20 @@ func run(t *testing.T, command string, files map[string]string) (int, string) {
 			t.Fatal(err)
 		}
 	}
+}
+
+// run returns the exit status and the findings, without the closing count, of a command among
+// the files. The command may end in `< FILE`. One with --since finds the repaired files committed.
+func run(t *testing.T, command string, files, repaired map[string]string) (int, string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if strings.Contains(command, " --since ") {
+		write(t, repaired)
+		if _, err := historytest.Commit("."); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(t, files)
 	command, input, _ := strings.Cut(command, " < ")
 	var stdout, stderr bytes.Buffer
 	status := cli.Run(functions.All(), strings.Fields(command)[1:], strings.NewReader(files[input]), &stdout, &stderr)
@@ -83,7 +95,7 @@ func TestGeneralExamples(t *testing.T) {
 				t.Skip("the example has a shell script")
 			}
 			command := cmp.Or(example.Command, "krmpipe check")
-			status, got := run(t, command, example.Broken)
+			status, got := run(t, command, example.Broken, example.Repaired)
 			if !strings.Contains(got, " ["+rule.ID+"]\n") || (status != 0) != (rule.Severity == finding.Error) {
 				t.Errorf("the fault gives exit status %d and:\n%s", status, got)
 			} else if got != example.Output && !*update {
@@ -91,7 +103,7 @@ func TestGeneralExamples(t *testing.T) {
 			}
 			expect(t, page, strings.Replace(read(t, page), section, strings.Replace(section, "```text\n"+example.Output, "```text\n"+got, 1), 1))
 
-			status, got = run(t, command, example.Repaired)
+			status, got = run(t, command, example.Repaired, example.Repaired)
 			if status != 0 || got != "" {
 				t.Errorf("the repair gives exit status %d and:\n%s", status, got)
 			}

@@ -23,6 +23,9 @@ func withHint(f finding.Finding) string {
 	return text
 }
 
+// mostAnnotations is how many of one severity GitHub shows for a step.
+const mostAnnotations = 10
+
 // writeGitHub writes the workflow commands that GitHub shows as annotations.
 func (r Report) writeGitHub(w io.Writer) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
@@ -30,7 +33,12 @@ func (r Report) writeGitHub(w io.Writer) error {
 		return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(finding.Printable(text)))
 	}
 	out := bufio.NewWriter(w)
+	counts := map[finding.Severity]int{}
 	for _, f := range r.listed() {
+		// The log has every message, but no place. So one that gets no annotation must give its own.
+		if counts[f.Severity]++; counts[f.Severity] > mostAnnotations && f.File != "" {
+			f.Message = fmt.Sprintf("%s: %s [%s]", f.Position, f.Message, f.Rule)
+		}
 		fmt.Fprintf(out, "::%s ", [...]string{"error", "warning", "notice"}[f.Severity.Rank()])
 		if f.File != "" {
 			fmt.Fprintf(out, "file=%s,line=%d,col=%d,", property(f.File), max(f.Line, 1), max(f.Column, 1))
@@ -70,14 +78,21 @@ func (r Report) writeGitLab(w io.Writer) error {
 
 type (
 	junitSuites struct {
-		XMLName xml.Name   `xml:"testsuites"`
-		Suite   junitSuite `xml:"testsuite"`
+		XMLName xml.Name `xml:"testsuites"`
+		junitCounts
+		Suite junitSuite `xml:"testsuite"`
+	}
+	// Jenkins's schema requires all of these.
+	junitCounts struct {
+		Tests    int `xml:"tests,attr"`
+		Failures int `xml:"failures,attr"`
+		Errors   int `xml:"errors,attr"`
 	}
 	junitSuite struct {
-		Name     string      `xml:"name,attr"`
-		Tests    int         `xml:"tests,attr"`
-		Failures int         `xml:"failures,attr"`
-		Cases    []junitCase `xml:"testcase"`
+		Name string `xml:"name,attr"`
+		junitCounts
+		Skipped int         `xml:"skipped,attr"`
+		Cases   []junitCase `xml:"testcase"`
 	}
 	junitCase struct {
 		Name    string        `xml:"name,attr"`
@@ -96,9 +111,13 @@ type (
 
 // writeJUnit writes a test case for each finding. It is a failure if it fails the command.
 func (r Report) writeJUnit(w io.Writer) error {
-	suite := junitSuite{Name: "krmpipe"}
+	suite, seen := junitSuite{Name: "krmpipe"}, map[string]int{}
 	for _, f := range r.listed() {
 		c := junitCase{Name: finding.Printable(fmt.Sprintf("%s %s", f.Position, f.Rule)), Class: finding.Printable(f.Rule), File: finding.Printable(f.File), Line: f.Line}
+		// GitLab keeps only the first case of a name.
+		if seen[c.Name]++; seen[c.Name] > 1 {
+			c.Name = fmt.Sprintf("%s (%d)", c.Name, seen[c.Name])
+		}
 		if r.Fails(f) {
 			c.Failure = &junitFailure{finding.Printable(f.Message), string(f.Severity), f.Text()}
 			suite.Failures++
@@ -112,7 +131,7 @@ func (r Report) writeJUnit(w io.Writer) error {
 		suite.Cases = []junitCase{{Name: "no findings", Class: "krmpipe"}}
 	}
 	suite.Tests = len(suite.Cases)
-	data, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
+	data, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
 	if err == nil {
 		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
 	}

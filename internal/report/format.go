@@ -28,6 +28,7 @@ func Formats() []Format {
 		{"junit", Report.writeJUnit, false},
 		{"github", Report.writeGitHub, true},
 		{"gitlab", Report.writeGitLab, false},
+		{"markdown", Report.writeMarkdown, true},
 	}
 }
 
@@ -36,6 +37,7 @@ type (
 	jsonReport struct {
 		Findings   []finding.Finding `json:"findings"`
 		Checked    []Count           `json:"checked,omitempty"`
+		Since      *Comparison       `json:"since,omitempty"`
 		NotChecked []jsonGap         `json:"notChecked,omitempty"`
 	}
 	jsonGap struct {
@@ -46,7 +48,7 @@ type (
 )
 
 func (r Report) writeJSON(w io.Writer) error {
-	report := jsonReport{Findings: []finding.Finding{}, Checked: r.Checked}
+	report := jsonReport{Findings: []finding.Finding{}, Checked: r.Checked, Since: r.Comparison}
 	for _, f := range r.distinct() {
 		if isGap(f) {
 			report.NotChecked = append(report.NotChecked, jsonGap{f.Gap.What, f.Gap.Name, f})

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/krmpipe/krmpipe/internal/stage"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -17,6 +16,8 @@ type Report struct {
 	Findings []finding.Finding
 	// Checked counts what the command went through.
 	Checked []Count
+	// Comparison is set if only what has changed was checked.
+	Comparison *Comparison
 	// Rules describes the rules that findings may name.
 	Rules []finding.Rule
 	// FailOn is the least severity that fails the command. Empty means error.
@@ -34,6 +35,14 @@ type Sources struct {
 	Preview func(*finding.Fix) []stage.Change
 	// Around returns the files that tell which lines are secret.
 	Around func() []*document.File
+}
+
+// A Comparison says what a check of a change was compared with.
+type Comparison struct {
+	// Since is the revision as the user gave it, and Commit the start of the hash of the merge base.
+	Since        string `json:"revision"`
+	Commit       string `json:"commit"`
+	ChangedFiles int    `json:"changedFiles"`
 }
 
 // A Count is a number of things of one sort.
@@ -94,24 +103,25 @@ func (r Report) Coverage() string {
 	}
 	text := ""
 	if checked != nil {
-		text = "checked " + enumerate(checked) + "\n"
+		text = "checked " + finding.Enumerate(checked) + r.Comparison.reaching() + "\n"
+	} else if r.Comparison != nil {
+		text = "checked nothing, as there is no manifest" + r.Comparison.reaching() + "\n"
 	}
 	switch {
 	case unchecked == nil:
 		return text
 	case r.listsGaps():
-		return text + "not checked: " + enumerate(unchecked) + "\n"
+		return text + "not checked: " + finding.Enumerate(unchecked) + "\n"
 	}
-	return text + "not checked: " + enumerate(unchecked) + "; --list-unchecked says which\n"
+	return text + "not checked: " + finding.Enumerate(unchecked) + "; --list-unchecked says which\n"
 }
 
-// enumerate joins one or more phrases, as in "a, b and c".
-func enumerate(phrases []string) string {
-	last := len(phrases) - 1
-	if last == 0 {
-		return phrases[0]
+// reaching ends a sentence about what was checked. It is "" for nil.
+func (c *Comparison) reaching() string {
+	if c == nil {
+		return ""
 	}
-	return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
+	return fmt.Sprintf(" within reach of %s since %s (%s)", finding.Count(c.ChangedFiles, "changed file"), finding.Printable(c.Since), c.Commit)
 }
 
 // tally is the closing count.

@@ -9,11 +9,12 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
-// The terminal's codes for bold, faint and three colours.
+// The terminal's codes for bold, faint and four colours.
 const (
 	bold   = "1"
 	faint  = "2"
 	red    = "1;31"
+	green  = "32"
 	yellow = "1;33"
 	cyan   = "36"
 )
@@ -52,14 +53,10 @@ func (r Report) writeText(w io.Writer) error {
 
 // someBuilds names the first few builds, and counts the rest.
 func someBuilds(builds []string) string {
-	const few = 3
-	switch {
-	case len(builds) == 1:
+	if len(builds) == 1 {
 		return "the build of " + builds[0]
-	case len(builds) > few+1:
-		builds = append(builds[:few:few], fmt.Sprintf("%d more", len(builds)-few))
 	}
-	return "the builds of " + enumerate(builds)
+	return "the builds of " + finding.Enumerate(finding.Some(builds, 3))
 }
 
 // unmistakable escapes a position that starts a line, where a CI runner would take `::` for a command.

@@ -30,7 +30,7 @@ func (r *Repository) readerOf(name string) *reader {
 		return known.(*reader)
 	}
 	var read *reader
-	if r.under != nil && !r.differs(name) {
+	if r.under != nil && !r.Differs(name) {
 		read = r.under.readerOf(name)
 	} else {
 		read = r.newReader(name)
@@ -53,8 +53,8 @@ func (r *Repository) newReader(name string) *reader {
 	return read
 }
 
-// differs reports whether a name leads to something else than it does in the repository under r.
-func (r *Repository) differs(name string) bool {
+// Differs reports whether a name leads to something else than in the repository that r is another state of.
+func (r *Repository) Differs(name string) bool {
 	_, differs := r.overlay.entries[r.Real(name)]
 	return differs || r.Real(name) != r.under.Real(name)
 }

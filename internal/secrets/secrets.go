@@ -3,6 +3,7 @@
 package secrets
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -175,6 +176,23 @@ func (x *Index) namesSecretSetter(file *document.File, line int) bool {
 
 // holdsSetters reports the keys under which a Kptfile or a configuration gives setters their values.
 func holdsSetters(key string) bool { return key == "configMap" || key == "data" }
+
+// SetterValues returns the values of the setters that write into Secrets.
+func (x *Index) SetterValues() []string {
+	var values []string
+	for _, name := range slices.Sorted(maps.Keys(x.files)) {
+		for n := range document.Nodes(document.NewList(x.files[name].Roots...)) {
+			for key, value := range document.Fields(n) {
+				for setter, given := range document.Fields(value) {
+					if holdsSetters(key.Value) && x.setters[setter.Value] {
+						values = append(values, document.Text(given))
+					}
+				}
+			}
+		}
+	}
+	return values
+}
 
 // Lines returns the test of whether a line of a file, from 1, must be hidden.
 func (x *Index) Lines(file *document.File) func(line int) bool {

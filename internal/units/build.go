@@ -21,7 +21,7 @@ func (s *Survey) Build(k *kustomize.Kustomization, builder kustomize.Builder, ta
 	if set.Failed {
 		return set
 	}
-	built, err := s.Graph.BuildPartly(k)
+	built, err := s.buildPartly(k)
 	set.Failed = err != nil
 	if unbuildable, ok := errors.AsType[kustomize.Unbuildable](err); ok {
 		set.Findings = append(set.Findings, k.Resource.Locate(nil, unbuildable.Gap(k.Dir)))

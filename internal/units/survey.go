@@ -29,6 +29,15 @@ type Survey struct {
 	// Unrestricted is set once an applier is found that runs kustomize with its load restrictor off.
 	// What else the repository holds is then most likely written for it too.
 	Unrestricted bool
+	// Owners holds all that the finders have met, also those whose objects are not here.
+	Owners []*Owner
+
+	// Spares reports whether a unit of some files in a folder is of no interest. A finder then need
+	// not do the costly part of finding it, though what it says of other units is less sure for that.
+	Spares func(dir string, files []string) bool
+	// Shared is set where two commits are compared, and Earlier in the survey of the earlier one.
+	Shared  *SharedBuilds
+	Earlier bool
 
 	claimed map[string]bool
 	// dormant holds the folders that an applier names, though nothing applies that applier's object.
@@ -43,6 +52,7 @@ type Survey struct {
 func NewSurvey(r *repository.Repository, c *config.Config) *Survey {
 	listing := r.List()
 	s := &Survey{Repository: r, Config: c, Graph: kustomize.NewGraph(r), Findings: listing.Faults, claimed: map[string]bool{}, dormant: map[string]bool{}}
+	s.Spares = func(string, []string) bool { return false }
 	s.byName = sync.OnceValue(s.indexObjects)
 	s.written = StockOf(func() []*document.Resource { return s.resourcesIn(s.Files) })
 	fixtures := fixtureFinder{Repository: r, config: c, folders: map[string]string{}}

@@ -3,6 +3,7 @@
 package units
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -27,11 +28,22 @@ type Unit struct {
 	Name string
 	// Path is the folder or file that the user's configuration speaks of.
 	Path string
+	// Entry is the folder that its cluster starts from, where that is known.
+	Entry string
 	// Files holds every file that it is made from.
 	Files []string
+	// Owners holds what applies it, as far as that is known.
+	Owners []*Owner
+	// Found holds the findings that came of finding it. Its set has them too.
+	Found []finding.Finding
+	// Spared is set if the survey had no need of it. It must then not be loaded.
+	Spared bool
 	// Load reads, renders or builds the objects. Units may be loaded in parallel.
 	Load func(context.Context) (*Set, error)
 }
+
+// Label names the unit for its user.
+func (u *Unit) Label() string { return cmp.Or(u.Name, u.Path) }
 
 // A Set is a unit's objects, with what came of making them.
 type Set struct {
@@ -79,7 +91,7 @@ func (s *Survey) Join(all []*Unit) []*Unit {
 		}
 		groups[folder] = append(groups[folder], u)
 		whole := joined[slices.IndexFunc(joined, func(other *Unit) bool { return other.Name == folder && other.Path == groups[folder][0].Path })]
-		whole.Files = append(whole.Files, u.Files...)
+		whole.Files, whole.Owners = append(whole.Files, u.Files...), append(whole.Owners, u.Owners...)
 	}
 	return joined
 }

@@ -85,3 +85,20 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Enumerate joins one or more phrases, as in "a, b and c".
+func Enumerate(phrases []string) string {
+	last := len(phrases) - 1
+	if last == 0 {
+		return phrases[0]
+	}
+	return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
+}
+
+// Some returns the first few phrases, and in place of two or more others their number.
+func Some(phrases []string, few int) []string {
+	if len(phrases) <= few+1 {
+		return phrases
+	}
+	return append(phrases[:few:few], fmt.Sprintf("%d more", len(phrases)-few))
+}

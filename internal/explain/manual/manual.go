@@ -53,18 +53,31 @@ func ExampleIn(section string) Example {
 		case "yaml":
 			e.Broken[name], e.Repaired[name] = body, body
 		case "diff":
-			for line := range strings.Lines(body) {
-				text := line[min(1, len(line)-1):]
-				if line[0] != '+' {
-					e.Broken[name] += text
-				}
-				if line[0] != '-' {
-					e.Repaired[name] += text
-				}
+			broken, repaired := Sides(body)
+			// A file that only one side has is not there on the other.
+			if broken != "" {
+				e.Broken[name] += broken
+			}
+			if repaired != "" {
+				e.Repaired[name] += repaired
 			}
 		}
 	}
 	return e
+}
+
+// Sides returns the two texts of a diff in which each line starts with -, + or a space.
+func Sides(diff string) (minus, plus string) {
+	for line := range strings.Lines(diff) {
+		text := line[min(1, len(line)-1):]
+		if line[0] != '+' {
+			minus += text
+		}
+		if line[0] != '-' {
+			plus += text
+		}
+	}
+	return minus, plus
 }
 
 // FirstSentence returns the sentence that follows a README's title.

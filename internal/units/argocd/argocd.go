@@ -53,6 +53,7 @@ func (Finder) Find(ctx context.Context, s *units.Survey) ([]*units.Unit, error) 
 		w = f.walk(ctx, rest)
 	}
 	w.report()
+	w.recordOwners()
 	return s.Join(w.units()), context.Cause(ctx)
 }
 

@@ -19,10 +19,11 @@ type deployment struct {
 	target function.Target
 	// declaredIn holds the files of the Applications.
 	declaredIn []string
+	owners     []*units.Owner
 }
 
 // deploy records that an Application applies some parts, and further objects if partial is set.
-func (w *walk) deploy(app appset.Application, parts []*part, partial bool) {
+func (w *walk) deploy(app appset.Application, owner *units.Owner, parts []*part, partial bool) {
 	target := w.Target(function.ArgoCD, parts[0].path)
 	target.Partial, target.Unfinished = partial, app.Unpatched
 	namespace := document.Text(app.Root, "spec", "destination", "namespace")
@@ -44,6 +45,7 @@ func (w *walk) deploy(app appset.Application, parts []*part, partial bool) {
 		d = &deployment{parts: parts, target: target}
 		w.byKey[key], w.deployments = d, append(w.deployments, d)
 	}
+	d.owners = append(d.owners, owner)
 	if !slices.Contains(d.declaredIn, app.Object.Path) {
 		d.declaredIn = slices.Concat(d.declaredIn, []string{app.Object.Path}, app.Files)
 	}
@@ -66,7 +68,7 @@ func (w *walk) units() []*units.Unit {
 }
 
 func (w *walk) unit(sort string, d *deployment, builder kustomize.Builder) *units.Unit {
-	u := &units.Unit{Sort: sort, Path: d.parts[0].path, Files: d.declaredIn}
+	u := &units.Unit{Sort: sort, Path: d.parts[0].path, Files: d.declaredIn, Owners: d.owners}
 	for _, p := range d.parts {
 		w.Claim(p.files)
 		u.Files = append(u.Files, p.files...)

@@ -34,12 +34,15 @@ type walk struct {
 	misses  []miss
 	// findings holds what there is to say of the Applications of each part.
 	findings map[*part][]finding.Finding
+	// owners holds the Applications and sets, and heldBy the part that has each that is written.
+	owners []*units.Owner
+	heldBy map[*units.Owner]*part
 }
 
 func (f *finder) walk(ctx context.Context, entries []*part) *walk {
 	w := &walk{
 		finder: f, entries: entries, applied: map[*part]*part{}, queued: map[*part]bool{},
-		byKey: map[string]*deployment{}, reached: map[string]bool{}, findings: map[*part][]finding.Finding{},
+		byKey: map[string]*deployment{}, reached: map[string]bool{}, findings: map[*part][]finding.Finding{}, heldBy: map[*units.Owner]*part{},
 	}
 	for _, entry := range entries {
 		w.queue(entry)
@@ -83,9 +86,9 @@ func (w *walk) followObject(object *document.Resource) {
 		w.note(expansion.Trail, nil, function.Unchecked("ApplicationSet", object.Name(), "%s makes more than %d Applications, and the rest are not checked", object, appset.MaxApplications))
 	}
 	w.checkSearches(expansion)
-	first, found := len(w.misses), false
+	first, found, set := len(w.misses), false, w.ownerOfSet(expansion)
 	for _, app := range expansion.Applications {
-		found = w.follow(app) || found
+		found = w.follow(app, w.ownerOf(app, set)) || found
 	}
 	// Whichever of the possible Applications are made, none has its folder.
 	if !found && first < len(w.misses) {
@@ -94,7 +97,7 @@ func (w *walk) followObject(object *document.Resource) {
 }
 
 // follow records what an Application applies, and reports whether it names any folder that is here.
-func (w *walk) follow(app appset.Application) (found bool) {
+func (w *walk) follow(app appset.Application, owner *units.Owner) (found bool) {
 	sources := sourcesOf(app)
 	var parts []*part
 	for _, s := range sources {
@@ -111,14 +114,14 @@ func (w *walk) follow(app appset.Application) (found bool) {
 			}
 			w.queue(p)
 			if strings.Contains(s.path, template.Unknown) {
-				w.deploy(app, []*part{p}, len(sources) > 1)
+				w.deploy(app, owner, []*part{p}, len(sources) > 1)
 			} else {
 				parts = append(parts, p)
 			}
 		}
 	}
 	if len(parts) > 0 {
-		w.deploy(app, parts, len(parts) < len(sources))
+		w.deploy(app, owner, parts, len(parts) < len(sources))
 	}
 	return found
 }

@@ -24,6 +24,8 @@ type cluster struct {
 	entry
 	// nodes holds the Kustomizations, parents first.
 	nodes []*node
+	// spared holds the nodes that are not built. They are not among the others.
+	spared []*node
 	// byID holds the nodes, and byKind all that they apply.
 	byID   map[id]*node
 	byKind map[string][]*applied
@@ -46,6 +48,9 @@ type node struct {
 	remote string
 	// unfollowed is set if it applies what is not here.
 	unfollowed bool
+	// woken is set if it was spared, until another needed its variables.
+	woken bool
+	owner *units.Owner
 }
 
 // An applied is an object of a cluster.
@@ -101,10 +106,14 @@ func (c *cluster) ofKind(kind string) []*document.Resource {
 func (c *cluster) follow(ctx context.Context) error {
 	var waiting []*node
 	for fresh := []*node{c.root()}; len(fresh)+len(waiting) > 0 && ctx.Err() == nil; {
+		fresh = c.spare(fresh)
 		tree.Each(fresh, c.build)
 		waiting, c.nodes = append(waiting, fresh...), append(c.nodes, fresh...)
 		ready := slices.DeleteFunc(slices.Clone(waiting), func(n *node) bool { return !c.hasVariables(n) })
 		if len(ready) == 0 {
+			if fresh = c.wake(waiting); len(fresh) > 0 {
+				continue
+			}
 			ready = slices.Clone(waiting)
 		}
 		variables := map[*node]variables{}
@@ -201,12 +210,15 @@ func (c *cluster) isWhole() bool {
 func (c *cluster) units() []*units.Unit {
 	var all []*units.Unit
 	stocks := c.stocks()
-	for _, n := range c.nodes {
+	for i, n := range slices.Concat(c.nodes, c.spared) {
+		n.owner = c.ownerOf(n)
+		c.Owners = append(c.Owners, n.owner)
 		// Its parent tells why it is not followed.
 		if n.dir == "" {
 			continue
 		}
-		u := &units.Unit{Sort: "Flux Kustomization", Name: c.dir, Path: cmp.Or(n.dir, c.dir), Files: n.files}
+		u := &units.Unit{Sort: "Flux Kustomization", Name: c.dir, Path: cmp.Or(n.dir, c.dir), Entry: c.dir, Files: n.files}
+		u.Owners, u.Found, u.Spared = []*units.Owner{n.owner}, n.set.BuildFindings, i >= len(c.nodes)
 		if n.object != nil {
 			u.Name = n.id().String() + " in " + c.dir
 		}

@@ -39,6 +39,8 @@ func (f Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) 
 		u := byDir[dir]
 		if u == nil {
 			u = &units.Unit{Sort: "kpt package", Path: s.DirName(dir)}
+			u.Owners = []*units.Owner{{Key: "kpt " + u.Path, Name: "the package " + u.Path, Prunes: true}}
+			s.Owners = append(s.Owners, u.Owners...)
 			u.Load = func(ctx context.Context) (*units.Set, error) { return f.render(ctx, s, u) }
 			byDir[dir], found = u, append(found, u)
 		}

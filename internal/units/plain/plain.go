@@ -28,12 +28,24 @@ func (Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
 			names = append(names, name)
 		}
 	}
-	tree.Each(names, func(name string) { s.Read(name) })
+	isSpared := func(name string) bool {
+		stated := s.Config.At(name)
+		return !stated.Deployed && stated.Together == "" && s.Spares(name, []string{name})
+	}
+	tree.Each(names, func(name string) {
+		if !isSpared(name) {
+			s.Read(name)
+		}
+	})
 
 	folders := newFolders(s, names)
 	var found []*units.Unit
 	deployed := map[string]*units.Unit{}
 	for _, name := range names {
+		if isSpared(name) {
+			found = append(found, &units.Unit{Sort: "plain file", Path: name, Files: []string{name}, Spared: true})
+			continue
+		}
 		dir, isDeployed := path.Dir(name), s.Config.At(name).Deployed
 		if !isDeployed && !isManifest(s, s.Read(name), folders.besideKustomization(dir)) {
 			continue
@@ -85,6 +97,9 @@ func newFolders(s *units.Survey, names []string) folders {
 		f.kustomization[k.Dir] = sync.OnceValue(func() *listing { return newListing(s, k) })
 	}
 	for _, name := range names {
+		if !s.Mentions(name, "CustomResourceDefinition") {
+			continue
+		}
 		for _, r := range s.Read(name).Resources {
 			if r.Kind() == "CustomResourceDefinition" {
 				f.crds[path.Dir(name)] = append(f.crds[path.Dir(name)], r)

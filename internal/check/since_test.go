@@ -1,0 +1,108 @@
+package check_test
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/krmpipe/krmpipe/functions"
+	"github.com/krmpipe/krmpipe/internal/change"
+	"github.com/krmpipe/krmpipe/internal/check"
+	"github.com/krmpipe/krmpipe/internal/config"
+	"github.com/krmpipe/krmpipe/internal/explain"
+	"github.com/krmpipe/krmpipe/internal/history/historytest"
+	"github.com/krmpipe/krmpipe/internal/repository"
+	"github.com/krmpipe/krmpipe/pkg/finding"
+)
+
+// TestSinceAgreesWithTwoWholeChecks removes a file from each case, and then brings it back. Each time,
+// what is reported must be what a whole check finds after the change and not before it.
+func TestSinceAgreesWithTwoWholeChecks(t *testing.T) {
+	names, _ := filepath.Glob("testdata/*/*.txtar")
+	compared := 0
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		archive.Files = slices.DeleteFunc(archive.Files, func(file txtar.File) bool {
+			return strings.HasPrefix(file.Name, commandPrefix) || strings.Contains(file.Name, ".git") || strings.HasPrefix(file.Name, "../")
+		})
+		// The file is any one, but the same in each run.
+		chosen := archive.Files[len(name)%len(archive.Files)]
+		t.Run(filepath.ToSlash(name), func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			if err := txtar.Write(archive, "."); err != nil {
+				t.Fatal(err)
+			}
+			compared += compareWithWholeChecks(t, func() error { return os.Remove(chosen.Name) })
+			compared += compareWithWholeChecks(t, func() error { return os.WriteFile(chosen.Name, chosen.Data, 0o666) })
+		})
+	}
+	if compared < len(names)/2 {
+		t.Errorf("only %d new findings were compared", compared)
+	}
+}
+
+// compareWithWholeChecks commits the working directory, changes it, and returns the number of new findings.
+func compareWithWholeChecks(t *testing.T, edit func() error) int {
+	t.Helper()
+	if _, err := historytest.Commit("."); err != nil {
+		t.Fatal(err)
+	}
+	before := findingsOf(t, here(t))
+	if err := edit(); err != nil {
+		t.Fatal(err)
+	}
+	r := here(t)
+	after := findingsOf(t, r)
+	past, err := r.Since("HEAD")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir, _ := os.Getwd()
+	c, faults := config.Read(config.Find(dir), false, r.Named, explain.All(functions.All()).IDs())
+	result, err := check.Since(t.Context(), past, r, check.Options{Functions: functions.All(), Config: c})
+	if closeErr := past.Close(); err != nil || closeErr != nil {
+		t.Fatal(err, closeErr)
+	} else if finding.Failed(faults) {
+		return 0
+	}
+	want, got, all := faultsIn(change.Subtract(after, before)), faultsIn(result.Findings), faultsIn(after)
+	for _, fault := range slices.Sorted(maps.Keys(want)) {
+		if !got[fault] {
+			t.Errorf("after a change to %s, this is new and not reported: %s", past.Changed, fault)
+		}
+	}
+	// A fault that one build had before may be new to another.
+	for _, fault := range slices.Sorted(maps.Keys(got)) {
+		if !all[fault] {
+			t.Errorf("after a change to %s, this is reported and not there: %s", past.Changed, fault)
+		}
+	}
+	return len(want)
+}
+
+func here(t *testing.T) *repository.Repository {
+	t.Helper()
+	r, err := repository.Open([]string{"."})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func faultsIn(findings []finding.Finding) map[string]bool {
+	faults := map[string]bool{}
+	for _, f := range findings {
+		if f.Gap.What == "" && f.Rule != change.Deleted.ID && f.Rule != change.Refused.ID {
+			faults[f.Position.String()+" "+f.Rule] = true
+		}
+	}
+	return faults
+}
