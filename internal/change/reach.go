@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxcd/pkg/sourceignore"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -18,7 +19,7 @@ type Reach struct {
 	past *repository.Past
 	// everything is set if a file has changed that may bear on any unit.
 	everything bool
-	// folders holds each folder that has a changed file at or below it, by real path.
+	// folders holds each folder that has a changed file at or below it.
 	folders map[string]bool
 }
 
@@ -49,7 +50,14 @@ func (r *Reach) Unchanged(files []string) bool { return !slices.ContainsFunc(fil
 // Spares reports whether the change is sure to leave alone a build of some files in a folder,
 // as long as what applies it stays the same.
 func (r *Reach) Spares(dir string, files []string) bool {
-	return !r.everything && r.Unchanged(files) && !hasFolderIn(r.folders, dir, files)
+	return !r.everything && r.Unchanged(files) && !hasFolderIn(r.folders, dir, files) && !r.isBesideChangedBuild(dir)
+}
+
+// isBesideChangedBuild reports a plain file in the folder of a kustomization that may have come to need it.
+func (r *Reach) isBesideChangedBuild(name string) bool {
+	dir := path.Dir(name)
+	return r.folders[dir] && !r.past.IsDir(name) &&
+		slices.ContainsFunc(kustomization.FileNames(), func(base string) bool { return r.past.Exists(path.Join(dir, base)) })
 }
 
 // hasFolderIn reports whether the folder of a unit, or of one of its kustomizations, is among some.
@@ -70,7 +78,8 @@ func (r *Reach) Split(pairs []*Pair) (reached, rest []*Pair) {
 	}
 	unlisted := r.foldersOf(slices.DeleteFunc(slices.Clone(r.past.Changed), func(name string) bool { return listed[name] }))
 	for _, p := range pairs {
-		if r.everything || p.isRedefined() || !r.Unchanged(p.After.Files) || hasFolderIn(unlisted, p.After.Path, p.After.Files) {
+		if r.everything || p.isRedefined() || !r.Unchanged(p.After.Files) || hasFolderIn(unlisted, p.After.Path, p.After.Files) ||
+			r.isBesideChangedBuild(p.After.Path) {
 			reached = append(reached, p)
 		} else {
 			rest = append(rest, p)

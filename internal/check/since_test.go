@@ -17,6 +17,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/explain"
 	"github.com/krmpipe/krmpipe/internal/history/historytest"
 	"github.com/krmpipe/krmpipe/internal/repository"
+	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
 
@@ -73,7 +74,11 @@ func compareWithWholeChecks(t *testing.T, edit func() error) int {
 	} else if finding.Failed(faults) {
 		return 0
 	}
-	want, got, all := faultsIn(change.Subtract(after, before)), faultsIn(result.Findings), faultsIn(after)
+	// A guess may rest on any file of the repository, so a warning need be found only in the units that are checked.
+	fresh := slices.DeleteFunc(change.Subtract(after, before), func(f finding.Finding) bool {
+		return f.Severity != finding.Error && !slices.ContainsFunc(result.Units, func(u *units.Unit) bool { return slices.Contains(u.Files, f.File) })
+	})
+	want, got, all := faultsIn(fresh), faultsIn(result.Findings), faultsIn(after)
 	for _, fault := range slices.Sorted(maps.Keys(want)) {
 		if !got[fault] {
 			t.Errorf("after a change to %s, this is new and not reported: %s", past.Changed, fault)
