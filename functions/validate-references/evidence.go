@@ -80,7 +80,8 @@ func (v *validator) inOtherNamespace(ref reference) *clue {
 		return nil
 	}
 	found := v.own.Anywhere(ref.Target)
-	if !ref.Local && len(found) > 0 {
+	isSame := func(other index.Reference) bool { return other.Holder == ref.Holder }
+	if !ref.Local && len(found) > 0 && slices.ContainsFunc(v.Index().References(ref.from), isSame) {
 		return nil // validate-namespace reports it
 	}
 	if len(found) == 0 && ref.Node == nil && !ref.Local {
@@ -89,7 +90,7 @@ func (v *validator) inOtherNamespace(ref reference) *clue {
 	if len(found) == 0 && ref.Local {
 		found = stock(v.Target.Rest.Folder).Anywhere(ref.Target)
 	}
-	meant, ok := first(found, func(e index.Entry) bool { return !ref.Local || !v.used[useOf(e)] })
+	meant, ok := first(found, func(e index.Entry) bool { return ref.isIntended(e) && (!ref.Local || !v.used[useOf(e)]) })
 	if !ok || v.mayBeMade(ref) {
 		return nil
 	}
@@ -162,12 +163,6 @@ func (v *validator) misspelt(ref reference) *clue {
 		if meant, ok := first(s.Similar(ref.Target), ref.isIntended); ok {
 			return didYouMean(ref, meant)
 		}
-		// The slip may be in the name as it is written, which a build has since changed.
-		if meant, ok := first(s.Peers(ref.Target), func(e index.Entry) bool {
-			return e.WrittenName() != e.Name && ref.isIntended(e) && index.IsSlip(ref.Target.Name, e.WrittenName())
-		}); ok {
-			return didYouMean(ref, meant)
-		}
 	}
 	if meant, ok := first(stock(v.Target.Rest.Repository).Similar(ref.Target), ref.isIntended); ok {
 		return didYouMean(ref, meant)
@@ -196,16 +191,16 @@ func (v *validator) leftUnused(ref reference) *clue {
 	if ref.Guessed || strings.HasPrefix(ref.Target.Kind, "*") || isListed(reserved, ref.Target) || v.mayBeMade(ref) {
 		return nil
 	}
-	name, peers := ref.Target.Name, v.own.Peers(ref.Target)
-	meant, ok := first(peers, func(e index.Entry) bool {
+	name, isOnlyOne := ref.Target.Name, len(v.own.Peers(ref.Target)) == 1
+	meant, ok := first(v.unusedPeers(ref.Target), func(e index.Entry) bool {
 		written := e.WrittenName()
 		switch {
-		case v.used[useOf(e)], !ref.isIntended(e), finding.SameButForDigits(name, written):
+		case !ref.isIntended(e), finding.SameButForDigits(name, written):
 			return false
-		case comesWithItsUser(ref) && (hasWords(ref.from.WrittenName(), written) || len(peers) == 1 && !v.Target.Partial):
+		case comesWithItsUser(ref) && (index.HasWords(ref.from.WrittenName(), written) || isOnlyOne && !v.Target.Partial):
 			return true
 		}
-		return finding.Nearest(name, []string{written}) != "" || hasWords(written, name) || addsOneWord(ref, written)
+		return finding.Nearest(name, []string{written}) != "" || index.HasWords(written, name) || addsOneWord(ref, written)
 	})
 	if !ok || v.isMentioned(name) {
 		return nil
@@ -213,6 +208,23 @@ func (v *validator) leftUnused(ref reference) *clue {
 	c := didYouMean(ref, meant)
 	c.Hint += " Nothing else uses it"
 	return c
+}
+
+// unusedPeers returns the objects of a target's kind and namespace that nothing in the input uses.
+func (v *validator) unusedPeers(target index.ID) []index.Entry {
+	const mostTried = 32 // each is compared with each absent name
+	target.Name = ""
+	unused, known := v.unused[target]
+	if known {
+		return unused
+	}
+	for _, e := range v.own.Peers(target) {
+		if len(unused) < mostTried && e.IsOfKind(target) && !v.used[useOf(e)] {
+			unused = append(unused, e)
+		}
+	}
+	v.unused[target] = unused
+	return unused
 }
 
 // comesWithItsUser reports a reference whose target is seldom kept apart from it, and is of no use alone.
@@ -252,13 +264,10 @@ func (v *validator) isMentioned(name string) bool {
 	return v.words[name]
 }
 
-// hasWords reports whether a name has all the words of another, in a row.
-func hasWords(name, other string) bool { return strings.Contains("-"+name+"-", "-"+other+"-") }
-
 // addsOneWord reports whether a reference is a name and one word more. That proves nothing of a
 // Secret, as those that are kept out of git are named like the rest.
 func addsOneWord(ref reference, name string) bool {
-	return ref.Target.GroupKind != index.Secret && hasWords(ref.Target.Name, name) && strings.Count(ref.Target.Name, "-") == strings.Count(name, "-")+1
+	return ref.Target.GroupKind != index.Secret && index.HasWords(ref.Target.Name, name) && strings.Count(ref.Target.Name, "-") == strings.Count(name, "-")+1
 }
 
 // mayBeMade reports whether a chart or an operator in the target's namespace may make it. They

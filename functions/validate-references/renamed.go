@@ -12,7 +12,7 @@ import (
 )
 
 func (v *validator) renamed(ref reference) *clue {
-	renamed := slices.DeleteFunc(v.own.Renamed(ref.Target), func(e index.Entry) bool { return !ref.isIntended(e) })
+	renamed := slices.DeleteFunc(v.own.Renamed(ref.Target), func(e index.Entry) bool { return !ref.isIntended(e) || v.namesToo(ref, e) })
 	if meant, ok := first(renamed, func(e index.Entry) bool { return wasWith(ref.Target, e) }); ok {
 		return renamedHere(ref, meant)
 	}
@@ -27,12 +27,20 @@ func (v *validator) renamed(ref reference) *clue {
 		}
 		return &clue{f, meant, true}
 	}
-	if meant, ok := first(v.own.Peers(ref.Target), func(e index.Entry) bool { return !v.used[useOf(e)] && looksRenamed(ref, e) }); ok && !v.mayBeMade(ref) {
+	if meant, ok := first(v.unusedPeers(ref.Target), func(e index.Entry) bool { return looksRenamed(ref, e) }); ok && !v.mayBeMade(ref) {
 		c := renamedHere(ref, meant)
 		c.conclusive = false
 		return c
 	}
 	return nil
+}
+
+// namesToo reports whether a route names the renamed Service as well. The old name is then that
+// of another build's, as when a canary shares the traffic with it.
+func (v *validator) namesToo(ref reference, renamed index.Entry) bool {
+	return renamed.GroupKind == index.Service && slices.ContainsFunc(v.Index().Needs(ref.from), func(need index.Need) bool {
+		return need.Target.GroupKind == index.Service && need.Target.Name == renamed.Name
+	})
 }
 
 // hash matches what kustomize appends to the name of a generated object.
@@ -41,7 +49,7 @@ var hash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-[b
 // looksRenamed judges an object that was built elsewhere. It has the name with a hash, or with a
 // prefix and a suffix that the referring object has too.
 func looksRenamed(ref reference, e index.Entry) bool {
-	if e.Source.Origin != nil || e.Name != e.Source.Name() || !ref.isIntended(e) || !hasWords(e.Name, ref.Target.Name) {
+	if e.Source.Origin != nil || e.Name != e.Source.Name() || !ref.isIntended(e) || !index.HasWords(e.Name, ref.Target.Name) {
 		return false
 	}
 	prefix, suffix, _ := strings.Cut(hash().ReplaceAllString(e.Name, ""), ref.Target.Name)
@@ -69,7 +77,7 @@ func renamedHere(ref reference, meant index.Entry) *clue {
 // in a host name. check-wait-for does so for the annotations of kpt.
 func (v *validator) checkTexts() {
 	isRenamed := func(r *document.Resource) bool {
-		return r.WrittenName() != r.Name() && kinds.Of(r) != index.ConfigMap && kinds.Of(r) != index.Secret
+		return r.Origin != nil && r.WrittenName() != r.Name() && kinds.Of(r) != index.ConfigMap && kinds.Of(r) != index.Secret
 	}
 	if !slices.ContainsFunc(v.Objects(), isRenamed) {
 		return

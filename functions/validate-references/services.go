@@ -24,7 +24,7 @@ var controllerLabels = strings.Fields(`statefulset.kubernetes.io/pod-name apps.k
 	rollouts-pod-template-hash job-name batch.kubernetes.io/job-name batch.kubernetes.io/job-completion-index deploymentconfig`)
 
 func (v *validator) serviceOf(r *document.Resource) (service, bool) {
-	if kinds.Of(r) != index.Service || v.isLayer(r) || document.Text(r.Root, "spec", "type") == "ExternalName" {
+	if v.Index().ID(r).GroupKind != index.Service || v.isLayer(r) || document.Text(r.Root, "spec", "type") == "ExternalName" {
 		return service{}, false
 	}
 	s := service{Entry: v.Index().EntryOf(r), selector: document.Get(r.Root, "spec", "selector"), labels: map[string]string{}}
@@ -204,7 +204,7 @@ func (v *validator) selectorClue(s service) (finding.Finding, bool) {
 				continue
 			}
 			isOnlyOne := near == v.own && len(candidates) == 1
-			if e.Name == s.Name || isOnlyOne && (hasWords(e.Name, s.Name) || hasWords(s.Name, e.Name) || d[0].podKey != "" && s.leadsTo(e)) {
+			if e.Name == s.Name || isOnlyOne && (index.HasWords(e.Name, s.Name) || index.HasWords(s.Name, e.Name) || d[0].podKey != "" && s.leadsTo(e)) {
 				return d[0].report(s, e, f), true
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"strings"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -42,6 +43,8 @@ type validator struct {
 	own *index.Stock
 	// used holds the objects that some reference or selector of the input finds.
 	used map[use]bool
+	// unused caches the answers of [validator.unusedPeers].
+	unused map[index.ID][]index.Entry
 	// parts caches the names of each entry's parts, as one ConfigMap may have as many keys as it has users.
 	parts map[partsOf]partNames
 	// words is filled by [validator.isMentioned].
@@ -63,7 +66,7 @@ type reference struct {
 }
 
 func run(pass *function.Pass) {
-	v := &validator{Pass: pass, closure: readClosure(pass), used: map[use]bool{}, parts: map[partsOf]partNames{}}
+	v := &validator{Pass: pass, closure: readClosure(pass), used: map[use]bool{}, unused: map[index.ID][]index.Entry{}, parts: map[partsOf]partNames{}}
 	if pass.Failed() {
 		return
 	}
@@ -95,9 +98,19 @@ func run(pass *function.Pass) {
 func (v *validator) judges(ref reference) bool {
 	target := ref.Target
 	// What Flux's own objects wait for is judged on the whole cluster, with rules of its own.
-	isFluxs := v.Target.Rest.Cluster != nil && index.IsFlux(kinds.Of(ref.from)) && !ref.Local && !ref.Guessed
+	isFluxs := v.Target.Rest.Cluster != nil && waitsInFlux(ref)
 	kindKnown := target.Kind != "*" && !kinds.Placeholder(target.Kind)
 	return kindKnown && !isFluxs && !kinds.Placeholder(target.Name) && !kinds.Placeholder(target.Namespace) && !strings.Contains(target.Name, "*")
+}
+
+func waitsInFlux(ref reference) bool {
+	switch kind := kinds.Of(ref.from); kind.Kind {
+	case "Kustomization", index.HelmRelease.Kind:
+		return index.IsFlux(kind) && !ref.Local && !ref.Guessed
+	case "HelmChart":
+		return index.IsFlux(kind) && ref.Target.GroupKind != index.Secret
+	}
+	return false
 }
 
 // resolve reports whether a reference needs no explanation, and checks the parts of its target.
@@ -127,7 +140,9 @@ func stock(take func() *index.Stock) *index.Stock {
 }
 
 // isLayer reports whether an object is read as it is written, though a kustomization may yet patch it.
-func (v *validator) isLayer(r *document.Resource) bool { return v.Index().Layers().Role(r) != 0 }
+func (v *validator) isLayer(r *document.Resource) bool {
+	return v.Index().Layers().Role(r) != kustomization.None
+}
 
 // outcome says what comes of a reference that fails, as the end of a sentence.
 func (ref reference) outcome() string {

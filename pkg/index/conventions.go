@@ -29,19 +29,19 @@ func (f *finder) fromConventions() {
 	}
 	known := map[*document.Node]bool{}
 	for _, need := range f.needs {
-		known[need.Holder] = true
+		known[need.NameNode] = true
 	}
 	read := f.byConvention
 	if IsConfigConnector(f.kind) {
 		read = f.byConfigConnector
 	}
 	document.Walk(spec, func(m *document.Node) {
-		if len(m.Content) == 0 || known[m] && m != spec {
+		if len(m.Content) == 0 {
 			return
 		}
 		for key, value := range document.Fields(m) {
 			for n := range eachEntry.Follow(value) {
-				if !known[n] {
+				if _, name := document.Entry(n, "name"); !known[n] && !known[name] {
 					read(m, key.Value, n)
 				}
 			}
@@ -53,10 +53,9 @@ var eachEntry = document.Through()
 
 // byConvention reads the value n, or one of its entries, that stands under a key of the map m.
 func (f *finder) byConvention(m *document.Node, key string, n *document.Node) {
-	guess := Need{Guessed: true, Soft: true}
 	isMap := document.TypeOf(n) == document.Map
 	if isMap && document.Get(n, "kind") != nil && strings.HasSuffix(strings.TrimSuffix(key, "s"), "Ref") {
-		needing(guess, object, nil)(f, n, anyKind)
+		guessed(object)(f, n, anyKind)
 		return
 	}
 	lower := strings.ToLower(key)
@@ -65,10 +64,10 @@ func (f *finder) byConvention(m *document.Node, key string, n *document.Node) {
 			switch {
 			case !strings.HasSuffix(lower, ending):
 			case isMap:
-				needing(guess, under("name", "namespace"), []partReader{keys})(f, n, convention.kind)
+				guessed(under("name", "namespace"), keys)(f, n, convention.kind)
 				return
 			default:
-				needing(guess, under(key, "namespace"), nil)(f, m, convention.kind)
+				guessed(under(key, "namespace"))(f, m, convention.kind)
 				return
 			}
 		}

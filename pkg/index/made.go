@@ -28,7 +28,7 @@ func MakesOthers(r *document.Resource) bool {
 }
 
 // inertGroups are the API groups whose objects only configure, so that nothing but [Made] comes of them.
-var inertGroups = []string{gatewayAPI, certManager, externalSecrets, "bitnami.com", "route.openshift.io", "networking.istio.io", "security.istio.io", "keda.sh", "autoscaling.k8s.io"}
+var inertGroups = []string{gatewayAPI, certManager, externalSecrets, "bitnami.com", "route.openshift.io", "networking.istio.io", "security.istio.io", "traefik.io", "traefik.containo.us", "keda.sh", "autoscaling.k8s.io"}
 
 // makesAnything is [MakesOthers] less the kinds that are known to make little or nothing.
 func makesAnything(r *document.Resource) bool {

@@ -19,7 +19,7 @@ type Need struct {
 	Local bool
 	// Soft is set if the referring object becomes ready without the target.
 	Soft bool
-	// Guessed is set if only the name of a custom resource's field suggests the reference.
+	// Guessed is set if the field may be no reference, as when only its name suggests one.
 	Guessed bool
 }
 
@@ -50,6 +50,11 @@ func needed(read reader, parts ...partReader) reader { return needing(Need{}, re
 // wanted is [needed] for what does not keep the referring object from becoming ready.
 func wanted(read reader) reader { return needing(Need{Soft: true}, read, nil) }
 
+// guessed is [needed] for a field that may as well name something else than an object.
+func guessed(read reader, parts ...partReader) reader {
+	return needing(Need{Soft: true, Guessed: true}, read, parts)
+}
+
 func needing(model Need, read reader, parts []partReader) reader {
 	return func(f *finder, n *document.Node, kind kinds.GroupKind) {
 		before := len(f.found)
@@ -71,14 +76,14 @@ func needing(model Need, read reader, parts []partReader) reader {
 }
 
 func (x *Index) findNeeds(r *document.Resource, namespace string) []Need {
-	f := finder{Resource: r, kind: kinds.Of(r), namespace: namespace, needs: []Need{}}
+	f := finder{Resource: r, kind: x.ID(r).GroupKind, namespace: namespace, needs: []Need{}}
 	f.fromTable()
 	qualifiable := len(f.needs)
 	f.fromRows(r.Root, localTable[f.kind.Group])
 	f.fromRows(kinds.PodSpec(r), podTable)
 	f.fromIssuerAnnotations()
 	for i := qualifiable; i < len(f.needs); i++ {
-		f.needs[i].Local = true
+		f.needs[i].Local = !f.needs[i].Guessed
 	}
 	if !kinds.Builtin(f.kind) {
 		f.fromConventions()

@@ -21,23 +21,33 @@ func PodTemplate(r *document.Resource) *document.Node {
 	return nil
 }
 
+// A workload is an object that runs pods, with their labels.
+type workload struct {
+	Entry
+	labels *document.Node
+}
+
 // A podLabel is a label of pods in a namespace, which is "*" for all.
 type podLabel struct{ namespace, key, value string }
 
-func (x *Index) indexPods() map[podLabel][]Entry {
-	pods := map[podLabel][]Entry{}
+func (x *Index) indexPods() map[podLabel][]*workload {
+	pods := map[podLabel][]*workload{}
 	for _, r := range x.Objects() {
+		// Most objects are of these kinds, and need not be read.
+		if kind := x.ID(r).GroupKind; kind == Service || kind == ConfigMap || kind == Secret || kind == ServiceAccount || kind.Group == rbac {
+			continue
+		}
 		template := PodTemplate(r)
 		if template == nil {
 			continue
 		}
-		e := x.EntryOf(r)
-		for _, namespace := range [...]string{e.Namespace, "*"} {
+		w := &workload{x.EntryOf(r), document.Get(template, "metadata", "labels")}
+		for _, namespace := range [...]string{w.Namespace, "*"} {
 			all := podLabel{namespace: namespace}
-			pods[all] = append(pods[all], e)
-			for key, value := range document.Fields(document.Get(template, "metadata", "labels")) {
+			pods[all] = append(pods[all], w)
+			for key, value := range document.Fields(w.labels) {
 				label := podLabel{namespace, key.Value, document.Text(value)}
-				pods[label] = append(pods[label], e)
+				pods[label] = append(pods[label], w)
 			}
 		}
 	}
@@ -57,12 +67,12 @@ func (s *Stock) Selected(namespace string, labels map[string]string) []Entry {
 				fewest = with
 			}
 		}
-		for _, e := range fewest {
+		for _, w := range fewest {
 			if len(found) == mostEntries {
 				break
 			}
-			if hasLabels(document.Get(PodTemplate(e.Source), "metadata", "labels"), labels) {
-				found = append(found, e)
+			if hasLabels(w.labels, labels) {
+				found = append(found, w.Entry)
 			}
 		}
 	}

@@ -20,12 +20,14 @@ func newSimilarNames(entries []Entry) similarNames {
 	s := similarNames{maphash.MakeSeed(), map[uint64][]string{}}
 	seen := map[string]bool{}
 	for _, e := range entries {
-		if seen[e.Name] {
-			continue
-		}
-		seen[e.Name] = true
-		for key := range s.keys(e.Name) {
-			s.names[key] = append(s.names[key], e.Name)
+		for _, name := range [...]string{e.Name, e.WrittenName()} {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			for key := range s.keys(name) {
+				s.names[key] = append(s.names[key], name)
+			}
 		}
 	}
 	return s

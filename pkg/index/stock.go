@@ -37,16 +37,7 @@ type Stock struct {
 	patterns map[string][]Entry
 	// operators holds the objects of which a chart or an operator may make anything, by name.
 	operators map[string][]Entry
-	pods      func() map[podLabel][]Entry
-}
-
-type shelf struct {
-	entries []Entry
-	// at holds the entries by namespace and name, with "*" for all the namespaces or names.
-	at map[place][]Entry
-	// renamed holds those that a build renamed, by the name that they were written with.
-	renamed map[string][]Entry
-	similar func() similarNames
+	pods      func() map[podLabel][]*workload
 }
 
 const previousNames = "internal.config.kubernetes.io/previousNames"
@@ -68,7 +59,7 @@ func (x *Index) takeStock() *Stock {
 		for _, id := range Made(r, own.Namespace) {
 			s.add(Entry{id, r, true})
 		}
-		if makesAnything(r) {
+		if !kinds.Builtin(own.GroupKind) && makesAnything(r) {
 			spec := document.Get(r.Root, "spec")
 			own.Namespace = cmp.Or(document.Text(spec, "targetNamespace"), document.Text(spec, "destination", "namespace"), own.Namespace)
 			for _, name := range slices.Compact([]string{own.Name, cmp.Or(document.Text(spec, "releaseName"), own.Name)}) {
@@ -103,54 +94,31 @@ func (s *Stock) add(e Entry) {
 }
 
 func (s *Stock) shelve(kind string, e Entry) {
-	sh := s.shelves[kind]
-	if sh == nil {
-		sh = &shelf{at: map[place][]Entry{}, renamed: map[string][]Entry{}}
-		sh.similar = sync.OnceValue(func() similarNames { return newSimilarNames(sh.entries) })
-		s.shelves[kind] = sh
+	if s.shelves[kind] == nil {
+		s.shelves[kind] = newShelf()
 	}
-	sh.entries = append(sh.entries, e)
-	for _, at := range [...]place{{e.Namespace, e.Name}, {"*", e.Name}, {e.Namespace, "*"}} {
-		sh.at[at] = append(sh.at[at], e)
-	}
-	if written := e.WrittenName(); written != e.Name {
-		sh.renamed[written] = append(sh.renamed[written], e)
-	}
+	s.shelves[kind].entries = append(s.shelves[kind].entries, e)
 }
 
-// shelfOf never returns nil.
+var emptyShelf = newShelf()
+
 func (s *Stock) shelfOf(kind string) *shelf {
 	if strings.HasPrefix(kind, "*") {
 		kind = "*"
 	}
 	if s == nil || s.shelves[kind] == nil {
-		return &shelf{}
+		return emptyShelf
 	}
 	return s.shelves[kind]
 }
 
-// mostEntries bounds each answer. Many namespaces may have one name, and each reference would go through them all.
-const mostEntries = 64
-
-// fitting returns the first of the entries that are of the target's kind.
-func fitting(target ID, entries []Entry) []Entry {
-	var found []Entry
-	for _, e := range entries[:min(len(entries), mostEntries)] {
-		if target.Fits(e.GroupKind) || e.Group == "*" && e.Kind == target.Kind {
-			found = append(found, e)
-		}
-	}
-	return found
-}
-
 // Find returns the entries that a reference's target is, or may be where a namespace is not known.
 func (s *Stock) Find(target ID) []Entry {
-	at := s.shelfOf(target.Kind).at
-	var found []Entry
-	for _, namespace := range reached(target.Namespace) {
-		found = append(found, fitting(target, at[place{namespace, target.Name}])...)
+	if target.Namespace == "" {
+		return s.Anywhere(target)
 	}
-	return found
+	at := s.shelfOf(target.Kind).byPlace()
+	return append(fitting(target, at[place{target.Namespace, target.Name}]), fitting(target, at[place{"", target.Name}])...)
 }
 
 // reached returns the namespaces under which a stock keeps what may be in one.
@@ -163,13 +131,12 @@ func reached(namespace string) []string {
 
 // Anywhere returns the entries of the target's kind and name, in whichever namespace.
 func (s *Stock) Anywhere(target ID) []Entry {
-	target.Namespace = ""
-	return s.Find(target)
+	return fitting(target, s.shelfOf(target.Kind).byName()[target.Name])
 }
 
-// Peers returns entries of the target's kind in its namespace, whatever their names.
+// Peers returns all the entries in the target's namespace with its kind's name. The caller must not change the slice.
 func (s *Stock) Peers(target ID) []Entry {
-	return fitting(target, s.shelfOf(target.Kind).at[place{target.Namespace, "*"}])
+	return s.shelfOf(target.Kind).byNamespace()[target.Namespace]
 }
 
 // Matching returns the entries whose name is known only in part, and may be the target's.
@@ -195,47 +162,61 @@ func (s *Stock) Matching(target ID) []Entry {
 // Namesakes returns the releases and custom resources that may make the target, since it is in
 // their namespace and its name has theirs in it, as the names of what they make do.
 func (s *Stock) Namesakes(target ID) []Entry {
-	const mostWords = 12
-	words := strings.SplitN(target.Name, "-", mostWords)
+	if s == nil || len(s.operators) == 0 {
+		return nil
+	}
 	var found []Entry
-	for i := 0; s != nil && i < len(words); i++ {
-		for j := range words[i:] {
-			named := s.operators[strings.Join(words[i:i+j+1], "-")]
-			for _, e := range named[:min(len(named), mostEntries)] {
-				if e.SharesNamespace(target) {
-					found = append(found, e)
-				}
+	for _, name := range wordRuns(target.Name) {
+		named := s.operators[name]
+		for _, e := range named[:min(len(named), mostEntries)] {
+			if e.SharesNamespace(target) {
+				found = append(found, e)
 			}
 		}
 	}
 	return found
 }
 
+// wordRuns returns each run of a name's words: a, a-b and b for a-b.
+func wordRuns(name string) []string {
+	const mostWords = 12
+	words := strings.SplitN(name, "-", mostWords)
+	var runs []string
+	for first := range words {
+		for last := first; last < len(words); last++ {
+			runs = append(runs, strings.Join(words[first:last+1], "-"))
+		}
+	}
+	return runs
+}
+
 // Renamed returns the entries, in whichever namespace, that had the target's name before a build
 // gave them a prefix, a suffix or a hash.
 func (s *Stock) Renamed(target ID) []Entry {
-	sh := s.shelfOf(target.Kind)
-	if found := fitting(target, sh.renamed[target.Name]); len(found) > 0 || len(sh.renamed) == 0 {
+	renamed := s.shelfOf(target.Kind).byWrittenName()
+	found := fitting(target, renamed[target.Name])
+	if len(found) > 0 || len(renamed) == 0 {
 		return found
 	}
 	// An overlay knows an object by the name that its base gave it.
-	return slices.DeleteFunc(s.Peers(target), func(e Entry) bool {
-		isBetween := strings.Contains(target.Name, e.WrittenName()) && strings.Contains(e.Name, target.Name)
-		return !isBetween || e.Name == target.Name
-	})
+	for _, written := range wordRuns(target.Name) {
+		found = append(found, fitting(target, renamed[written])...)
+	}
+	return slices.DeleteFunc(found, func(e Entry) bool { return e.Name == target.Name || !HasWords(e.Name, target.Name) })
 }
 
-// Similar returns the entries whose name is one slip of the hand from the target's.
+// HasWords reports whether a name has all the words of another, in a row.
+func HasWords(name, other string) bool { return strings.Contains("-"+name+"-", "-"+other+"-") }
+
+// Similar returns the entries whose name, as it is built or as it is written, is one slip of the hand from the target's.
 func (s *Stock) Similar(target ID) []Entry {
 	sh := s.shelfOf(target.Kind)
-	if sh.similar == nil {
-		return nil
-	}
 	var found []Entry
 	for _, name := range sh.similar().to(target.Name) {
 		found = append(found, s.Find(ID{target.GroupKind, target.Namespace, name})...)
+		found = append(found, fitting(target, sh.byWrittenName()[name])...)
 	}
-	return found
+	return slices.DeleteFunc(found, func(e Entry) bool { return !e.SharesNamespace(target) })
 }
 
 // SharesNamespace reports whether two identities are in one namespace, or may be.

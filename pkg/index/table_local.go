@@ -14,15 +14,18 @@ var (
 	secretStore  = kinds.GroupKind{Group: externalSecrets, Kind: "SecretStore"}
 )
 
-// localTable goes on from [table] with the references that cannot name a namespace: their target
-// is in that of the referring object, or in none. Its facts come from each project's API types.
+// localTable goes on from [table] with the references that are only needs. But for some guessed ones they
+// cannot name a namespace: their target is in that of the referring object, or in none. Its facts come from each project's API types.
 var localTable = map[string][]row{
 	"": {
 		{"PersistentVolumeClaim", "spec", storageClass, needed(local("storageClassName"))},
 		{"PersistentVolumeClaim", "spec", kinds.GroupKind{Kind: "PersistentVolume"}, needed(local("volumeName"))},
 		{"ServiceAccount", "imagePullSecrets", Secret, wanted(local("name"))},
 	},
-	"apps":              {{"StatefulSet", "spec.volumeClaimTemplates.spec", storageClass, needed(local("storageClassName"))}},
+	"apps": {
+		{"StatefulSet", "spec", Service, guessed(local("serviceName"))},
+		{"StatefulSet", "spec.volumeClaimTemplates.spec", storageClass, needed(local("storageClassName"))},
+	},
 	"networking.k8s.io": ingressTable,
 	"extensions":        ingressTable,
 	"route.openshift.io": {
@@ -43,7 +46,28 @@ var localTable = map[string][]row{
 		{"ExternalSecret", "spec.data.sourceRef.storeRef", secretStore, needed(typed)},
 		{"PushSecret", "spec.secretStoreRefs", secretStore, needed(typed)},
 	},
-	"helm.toolkit.fluxcd.io": {{"HelmRelease", "spec.valuesFrom", ConfigMap, needed(typed, valuesKey)}},
+	"helm.toolkit.fluxcd.io":         {{"HelmRelease", "spec.valuesFrom", ConfigMap, needed(typed, valuesKey)}},
+	"notification.toolkit.fluxcd.io": {{"Alert", "spec.providerRef", kinds.GroupKind{Group: "notification.toolkit.fluxcd.io", Kind: "Provider"}, needed(local("name"))}},
+	"argoproj.io": {
+		{"Application", "spec", kinds.GroupKind{Group: "argoproj.io", Kind: "AppProject"}, guessed(local("project"))},
+		{"Rollout", "spec.strategy.blueGreen", Service, needed(local("activeService"))},
+		{"Rollout", "spec.strategy.blueGreen", Service, needed(local("previewService"))},
+		{"Rollout", "spec.strategy.canary", Service, needed(local("stableService"))},
+		{"Rollout", "spec.strategy.canary", Service, needed(local("canaryService"))},
+	},
+	"networking.istio.io": {
+		{"VirtualService", "spec.http.route.destination", Service, guessed(local("host"), port)},
+		{"VirtualService", "spec.tcp.route.destination", Service, guessed(local("host"), port)},
+		{"VirtualService", "spec.tls.route.destination", Service, guessed(local("host"), port)},
+		{"DestinationRule", "spec", Service, guessed(local("host"))},
+	},
+	"traefik.io":          traefikTable,
+	"traefik.containo.us": traefikTable,
+}
+
+var traefikTable = []row{
+	{"", "spec.routes.services", Service, guessed(object, port)},
+	{"IngressRoute", "spec.routes.middlewares", ofAnyGroup("Middleware"), guessed(object)},
 }
 
 var ingressTable = []row{
