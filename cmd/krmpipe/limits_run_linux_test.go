@@ -106,9 +106,18 @@ func asItem(text string) string {
 
 // wireInput returns a ResourceList of one item, configured so that the function can run.
 func wireInput(function, item string) string {
+	settings := map[string]string{
+		"set-namespace":      "namespace: blue",
+		"set-labels":         "team: blue",
+		"set-annotations":    "team: blue",
+		"set-image":          "name: nginx, newTag: blue",
+		"search-replace":     "by-value: shop, put-value: blue",
+		"apply-replacements": "replacements: [{sourceValue: blue, targets: [{select: {kind: ConfigMap}}]}]",
+		"starlark":           `source: '[r.items() for r in ctx.resource_list["items"]]'`,
+	}
 	head := wireHead
-	if function == "set-namespace" {
-		head = strings.Replace(head, "ConfigMap}", "ConfigMap, data: {namespace: blue}}", 1)
+	if data, needed := settings[function]; needed {
+		head = strings.Replace(head, "ConfigMap}", "ConfigMap, data: {"+data+"}}", 1)
 	}
 	return head + "items:\n" + asItem(item)
 }

@@ -115,3 +115,9 @@ func TestOddUnreadableFolder(t *testing.T) {
 		runCapped(t, layout{"Kptfile": plainKptfile}.write(t), script, "").expect(1, "locked:1:1: error: the folder cannot be read: permission denied")
 	}
 }
+
+func TestNoLibraryPrintsUnderACapOnMemory(t *testing.T) {
+	if run := runCapped(t, t.TempDir(), "krmpipe version", "").expect(0); run.all != run.stdout {
+		t.Errorf("it prints:\n%s", run.all)
+	}
+}

@@ -36,28 +36,13 @@ func (s *scan) visitAnnotation(n *document.Node, schema *kinds.Schema, first int
 				WithHint("add the field with any value, or write its path as in spec.containers[name=app].image"))
 			continue
 		}
-		if s.add(&field{file: s.file, node: value, place: value, schema: schemaAt(schema, segments)}, document.Text(pattern)) {
+		if s.add(&field{file: s.file, node: value, place: value, schema: schema.At(segments)}, document.Text(pattern)) {
 			// kustomize would see only this marker, and both tools must give one result.
 			last := len(s.fields) - 1
 			others := slices.DeleteFunc(s.fields[first:last], func(f *field) bool { return contains(value, f.place) })
 			s.fields = append(s.fields[:first+len(others)], s.fields[last])
 		}
 	}
-}
-
-// schemaAt returns the schema of the field at a path from the top of an object.
-func schemaAt(schema *kinds.Schema, path document.Path) *kinds.Schema {
-	for i, segment := range path {
-		switch {
-		case segment.InList:
-			schema = schema.Elem()
-		case i == 0 && segment.Key == "metadata":
-			schema = kinds.Metadata()
-		default:
-			schema = schema.Field(segment.Key)
-		}
-	}
-	return schema
 }
 
 func contains(outer, n *document.Node) bool {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
-	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
 // valueSets holds the values that each setter is seen to have.
@@ -31,50 +30,15 @@ type evidence struct {
 
 func newEvidence(resources []*document.Resource, fields []*field) *evidence {
 	e := &evidence{fields: fields, configured: map[string]valueSets{}}
-	byPath := map[string]*document.Resource{}
-	for _, r := range slices.Backward(resources) {
-		byPath[r.Path] = r
-	}
-	for _, r := range resources {
-		if !r.IsKptfile() {
-			continue
-		}
-		dir, values := path.Dir(r.Path), valueSets{}
-		e.configured[dir] = values
-		for _, step := range document.Items(r.Root, "pipeline", "mutators") {
-			if !strings.Contains(function.NameOf(document.Text(step, "image"))+document.Text(step, "exec"), "apply-setters") {
-				continue
-			}
-			data := document.Get(step, "configMap")
-			if config := byPath[path.Join(dir, document.Text(step, "configPath"))]; config != nil {
-				data = document.Get(config.Root, "data")
-			}
-			if ref := document.Get(step, "configRef"); ref != nil {
-				data = referredData(resources, dir, ref)
-			}
-			for name, value := range document.Fields(data) {
-				values.add(name.Value, document.Text(value))
+	for dir, steps := range stepsOf(resources) {
+		e.configured[dir] = valueSets{}
+		for _, s := range steps {
+			for name, value := range document.Fields(s.data()) {
+				e.configured[dir].add(name.Value, document.Text(value))
 			}
 		}
 	}
 	return e
-}
-
-// referredData returns the data of the resource that a step's configRef names. Of those below
-// the package's folder, the one that lies least deep is the package's own.
-func referredData(resources []*document.Resource, dir string, ref *document.Node) *document.Node {
-	var own *document.Resource
-	for _, r := range resources {
-		named := r.Name() == document.Text(ref, "name") && r.Kind() == document.Text(ref, "kind")
-		below := dir == "." || strings.HasPrefix(r.Path, dir+"/")
-		if named && below && (own == nil || strings.Count(r.Path, "/") < strings.Count(own.Path, "/")) {
-			own = r
-		}
-	}
-	if own == nil {
-		return nil
-	}
-	return document.Get(own.Root, "data")
 }
 
 // packageOf returns the folder of the nearest Kptfile above a field, or ".".

@@ -53,9 +53,9 @@ type scan struct {
 	claimed map[int]bool
 }
 
-func findFields(pass *function.Pass) ([]*field, []*embedded) {
+// findFields takes the types of fields from the catalog, which may be nil.
+func findFields(pass *function.Pass, catalog *kinds.Catalog) ([]*field, []*embedded) {
 	find := &finder{pass: pass, patterns: map[string]*pattern{}}
-	catalog := pass.Index().Kinds()
 	linesOf := map[*document.File][]int{}
 	// Two resources in one list share the comments between them.
 	claimedIn := map[*document.File]map[int]bool{}

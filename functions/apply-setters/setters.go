@@ -40,7 +40,7 @@ func run(pass *function.Pass) {
 	if pass.Failed() {
 		return
 	}
-	fields, embedded := findFields(pass)
+	fields, embedded := findFields(pass, pass.Index().Kinds())
 	if pass.FromKustomize && len(fields) == 0 && len(config.given) > 0 {
 		pass.Report(nil, nil, ruleNoMarker.New("setters are given, but no field is marked: kustomize strips `# kpt-set:` comments before a function sees them").
 			WithHint("mark fields in the annotation %s, as in `spec.replicas: ${replicas}`", annotation))

@@ -79,7 +79,7 @@ func wanted(value *document.Node, schema *kinds.Schema, present *document.Node, 
 	}
 	// A list in a string's place is not bound for a cluster, as in a subpackage's own setter values.
 	if kind := schema.Type(); kind != kinds.Any && (kind != kinds.String || !top || !isCollection(present)) {
-		return declared(kind, value.Value, present)
+		return kind.ToWrite(value.Value, present)
 	}
 	switch {
 	case !top && (isCollection(value) || stands != document.String):
@@ -88,7 +88,7 @@ func wanted(value *document.Node, schema *kinds.Schema, present *document.Node, 
 		return document.Float // without a schema, 1 may be a number that happens to be whole
 	case stands != document.Null:
 		return stands
-	case isCollection(value), given == document.Integer && isDecimal(value.Value), given == document.Boolean && isTrueOrFalse(value.Value):
+	case isCollection(value), given == document.Integer && document.IsDecimal(value.Value), given == document.Boolean && isTrueOrFalse(value.Value):
 		return given
 	}
 	// A blank field of an unknown kind takes text that is plainly a list or a map as one.
@@ -98,36 +98,6 @@ func wanted(value *document.Node, schema *kinds.Schema, present *document.Node, 
 		}
 	}
 	return document.String
-}
-
-func declared(kind kinds.Type, text string, present *document.Node) document.Type {
-	switch kind {
-	case kinds.Integer:
-		return document.Integer
-	case kinds.Number:
-		return document.Float
-	case kinds.Boolean:
-		return document.Boolean
-	case kinds.Array:
-		return document.List
-	case kinds.Object:
-		return document.Map
-	case kinds.IntOrString:
-		if isDecimal(text) {
-			return document.Integer
-		}
-	case kinds.Quantity:
-		// Either type is right, so a number keeps the quotes that the field has, or lacks.
-		if isDecimal(text) && (present == nil || present.Style == 0) {
-			return document.Integer
-		}
-	}
-	return document.String
-}
-
-func isDecimal(text string) bool {
-	n, err := strconv.ParseInt(text, 10, 64)
-	return err == nil && strconv.FormatInt(n, 10) == text
 }
 
 func isTrueOrFalse(text string) bool { return text == "true" || text == "false" }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/fieldspec"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -19,7 +20,7 @@ type config struct {
 	namespace, matcher string
 	// exact is set if only what is written in the namespace matcher moves.
 	exact  bool
-	fields []fieldSpec
+	fields []fieldspec.Spec
 	scopes map[kinds.GroupKind]kinds.Scope
 }
 
@@ -31,11 +32,7 @@ func readConfig(pass *function.Pass) *config {
 		key = "name"
 	}
 	c := &config{namespace: s.Text(key), matcher: s.Text("namespaceMatcher"), scopes: s.Scopes()}
-	for _, key := range []string{"additionalNamespaceFields", "fieldSpecs"} {
-		for _, spec := range s.Sections(key, "group", "version", "kind", "path", "create") {
-			c.fields = append(c.fields, readFieldSpec(spec))
-		}
-	}
+	c.fields = fieldspec.Read(s, "additionalNamespaceFields", "fieldSpecs")
 	switch {
 	case c.namespace == "" && !pass.Failed():
 		s.Report(cmp.Or(s.Get(key), s.Node), function.ConfigInvalid.New("the configuration gives no namespace").WithHint("set the key %q", key))

@@ -79,12 +79,7 @@ func run(pass *function.Pass) {
 		e.move(o)
 	}
 	for _, r := range movable {
-		for _, spec := range config.fields {
-			// Scope alone decides which objects have a namespace.
-			if !slices.Equal(spec.path, []string{"metadata", "namespace"}) {
-				spec.apply(e, r, config)
-			}
-		}
+		e.setFields(r, config)
 	}
 	e.draft.Commit()
 	pass.Summary = fmt.Sprintf("%s in namespace %q", finding.Count(inPlace, "object"), config.namespace)

@@ -43,7 +43,7 @@ func Run(functions []*function.Function, args []string, stdin io.Reader, stdout,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(a.renderCommand(), a.checkCommand(), a.fixCommand(), a.buildCommand(), a.diffCommand(), a.fnCommand(), a.explainCommand(), a.versionCommand())
+	root.AddCommand(a.renderCommand(), a.evalCommand(), a.settersCommand(), a.checkCommand(), a.fixCommand(), a.buildCommand(), a.diffCommand(), a.fnCommand(), a.explainCommand(), a.versionCommand())
 	root.SetArgs(append([]string{}, args...)) // nil would mean the process's own
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -62,8 +62,8 @@ func All(functions []*function.Function) List {
 		}
 	}
 	for _, rule := range slices.Concat(function.Rules(), []finding.Rule{
-		document.Invalid, document.OverLimit, tree.Unreadable, tree.Incomplete,
-		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Unsettled,
+		document.Invalid, tree.Unreadable, tree.Incomplete,
+		pipeline.KptfileInvalid, pipeline.ConfigMissing, pipeline.NotRun, pipeline.Unsettled, pipeline.NothingSelected,
 		report.Drift, report.Stale, fix.Unverified,
 		program.NotFound, repository.Outside, kustomize.FileMissing, kustomize.FileRepeated, kustomize.Restricted, kustomize.Unmatched, kustomize.BuildFailed,
 		config.RuleUnknown, units.PathMissing, plain.Forgotten, change.Refused, change.Deleted,

@@ -23,6 +23,9 @@ type Index struct {
 	setters map[string]bool
 }
 
+// HoldsSetter reports whether the value of a setter ends up in a Secret.
+func (x *Index) HoldsSetter(name string) bool { return x.setters[name] }
+
 // Find goes through files, which may be nil and may repeat a name. The first of a name is the one that findings are about.
 func Find(files []*document.File) *Index {
 	x := &Index{files: map[string]*document.File{}, whole: map[string]bool{}, setters: map[string]bool{}}

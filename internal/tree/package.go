@@ -58,7 +58,7 @@ func ReadPackage(dir string) (*Package, error) {
 				return nil, fmt.Errorf("read package %s: it has no %s; rename %s to exactly that", dir, Kptfile, entry.Name())
 			}
 		}
-		return nil, fmt.Errorf("read package %s: it has no %s", dir, Kptfile)
+		return nil, fmt.Errorf("read package %s: %w", dir, errNoKptfile)
 	}
 	p := Scan(Disk(), dir)
 	if p.Kptfile == nil {

@@ -39,6 +39,7 @@ func Unstyle(n *Node) {
 // with its anchor, nodes are edited in the order of the text, and callers must keep to it too.
 func (f *File) Assign(n, value *Node) {
 	switch value = Resolve(value); {
+	case n == value:
 	case n.Kind == yaml.MappingNode && value.Kind == n.Kind && len(n.Content) > 0:
 		f.assignFields(n, value)
 	case n.Kind == yaml.SequenceNode && value.Kind == n.Kind && len(n.Content) > 0:

@@ -3,6 +3,7 @@ package document
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -69,6 +70,12 @@ func ParseBool(text string) (value, ok bool) {
 		return false, true
 	}
 	return false, false
+}
+
+// IsDecimal reports whether text is an integer that every YAML reader takes for the same one.
+func IsDecimal(text string) bool {
+	n, err := strconv.ParseInt(text, 10, 64)
+	return err == nil && strconv.FormatInt(n, 10) == text
 }
 
 // NewPlain returns a scalar whose type follows from its text, as if written without quotes.

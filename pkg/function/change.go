@@ -96,3 +96,11 @@ func (p packages) split(file string) (dir, inside string) {
 	}
 	return dir, strings.TrimPrefix(file, dir+"/")
 }
+
+// PackageOf returns the folder of the package that r is in, and the path of its file from there.
+func (p *Pass) PackageOf(r *document.Resource) (dir, inside string) {
+	if p.packageSet.below == nil {
+		p.packageSet = p.packages()
+	}
+	return p.packageSet.split(r.Path)
+}

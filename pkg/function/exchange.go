@@ -23,6 +23,8 @@ type Exchange struct {
 	packages packages
 	// dirs holds the folder of each package by the absolute path that the other side sees, and absolute the reverse.
 	dirs, absolute map[string]string
+	// returned holds the resources that are known to have come back.
+	returned map[*document.Resource]bool
 }
 
 // bookkeeping lists the annotations that orchestrators and their libraries add on the way.
@@ -32,12 +34,29 @@ var bookkeeping = []string{
 	"internal.config.kubernetes.io/annotations-migration-resource-id", "internal.config.kubernetes.io/kpt-resource-id",
 }
 
+// IsBookkeeping reports whether an annotation is an orchestrator's, and so in no file.
+func IsBookkeeping(key string) bool { return slices.Contains(bookkeeping, key) }
+
 // NewExchange starts an exchange of the input's resources.
 func NewExchange(in Input) *Exchange {
-	x := &Exchange{in: in, packages: in.packages(), dirs: map[string]string{}, absolute: map[string]string{}}
-	for _, dir := range append([]string{in.dir()}, in.Subpackages...) {
+	return newExchange(in, func(dir string) string {
 		absolute, _ := filepath.Abs(dir) // it only tells packages apart
-		x.dirs[absolute], x.absolute[dir] = dir, absolute
+		return absolute
+	})
+}
+
+// NewSealedExchange is [NewExchange] for code that must learn nothing of the machine. To that, the package is the root folder.
+func NewSealedExchange(in Input) *Exchange {
+	return newExchange(in, func(dir string) string {
+		below, _ := filepath.Rel(in.dir(), dir)
+		return path.Join("/", filepath.ToSlash(below))
+	})
+}
+
+func newExchange(in Input, absolute func(dir string) string) *Exchange {
+	x := &Exchange{in: in, packages: in.packages(), dirs: map[string]string{}, absolute: map[string]string{}, returned: map[*document.Resource]bool{}}
+	for _, dir := range append([]string{in.dir()}, in.Subpackages...) {
+		x.dirs[absolute(dir)], x.absolute[dir] = dir, absolute(dir)
 	}
 	return x
 }
@@ -59,28 +78,72 @@ func (x *Exchange) pathOf(r *document.Resource) (dir, inside string) {
 	return x.packages.split(r.Path)
 }
 
+// Marks returns the annotations that the other side sees on the resource at an index, as keys and values in turn.
+func (x *Exchange) Marks(i int) []string {
+	r, id := x.in.Resources[i], strconv.Itoa(i+1)
+	dir, inside := x.pathOf(r)
+	index := strconv.Itoa(r.Index)
+	marks := []string{
+		LegacyIndexAnnotation, index, LegacyPathAnnotation, inside, IndexAnnotation, index, PathAnnotation, inside,
+		legacyIDAnnotation, id, IDAnnotation, id, PackageAnnotation, x.absolute[dir],
+	}
+	if inside == "" {
+		return marks[8:]
+	}
+	return marks
+}
+
 // Request returns a ResourceList of new nodes, which the other side may change at will.
 func (x *Exchange) Request() *document.Node {
 	list, items := NewList()
 	for i, r := range x.in.Resources {
-		dir, inside := x.pathOf(r)
-		twin := Placed(r, inside)
-		Annotate(twin, legacyIDAnnotation, strconv.Itoa(i+1))
-		Annotate(twin, IDAnnotation, strconv.Itoa(i+1))
-		Annotate(twin, PackageAnnotation, x.absolute[dir])
+		twin := Placed(r, "")
+		for mark := range slices.Chunk(x.Marks(i), 2) {
+			Annotate(twin, mark[0], mark[1])
+		}
 		items.Content = append(items.Content, twin.Root)
 	}
 	if x.in.Config != nil {
-		config := document.Detach(x.in.Config.Root)
-		// kpt makes strings of all that a step's configMap holds.
-		for _, value := range document.Fields(document.Get(config, "data")) {
-			if path.Base(x.in.Config.Path) == "Kptfile" && len(value.Content) == 0 {
-				*value = *document.NewString(value.Value)
-			}
-		}
-		document.Add(list, "functionConfig", config)
+		document.Add(list, "functionConfig", x.Config())
 	}
 	return list
+}
+
+// Config returns the configuration as new nodes. The input must have one.
+func (x *Exchange) Config() *document.Node {
+	config := document.Detach(x.in.Config.Root)
+	// kpt makes strings of all that a step's configMap holds.
+	for _, value := range document.Fields(document.Get(config, "data")) {
+		if path.Base(x.in.Config.Path) == "Kptfile" && len(value.Content) == 0 {
+			*value = *document.NewString(value.Value)
+		}
+	}
+	return config
+}
+
+// Keep says that the resource at an index came back as it was, so [Exchange.Match] need not be given it.
+func (x *Exchange) Keep(i int) { x.returned[x.in.Resources[i]] = true }
+
+// Return is [Exchange.Match] for an item that is known to be the resource at an index, and so stays
+// in its file if it has lost its annotations. The item may share nodes with the resource.
+func (x *Exchange) Return(i int, item *document.Node) (Change, error) {
+	r := x.in.Resources[i]
+	x.returned[r] = true
+	// The bookkeeping is edited in place, in a copy of the metadata.
+	own := &document.Resource{File: &document.File{}, Root: document.NewMap(slices.Clone(item.Content)...)}
+	for entry := range slices.Chunk(own.Root.Content, 2) {
+		if entry[0].Value == "metadata" {
+			entry[1] = document.Copy(entry[1])
+		}
+	}
+	Annotate(own, IDAnnotation, strconv.Itoa(i+1))
+	change, _, err := x.locate(own.Root)
+	if own.Annotation(PathAnnotation) == nil && own.Annotation(LegacyPathAnnotation) == nil {
+		change.Path, change.Index = r.Path, r.Index
+	}
+	change.Resource = r
+	restoreBookkeeping(change)
+	return change, err
 }
 
 // Match works out what each item that came back is, and where it goes. It changes no
@@ -95,7 +158,7 @@ func (x *Exchange) Match(items []*document.Node) ([]Change, error) {
 		byPlace[place{r.Path, r.Index}] = r
 	}
 	changes, claims := make([]Change, len(items)), make([]*document.Resource, len(items))
-	returned := map[*document.Resource]bool{}
+	returned := maps.Clone(x.returned)
 	for i, item := range items {
 		var err error
 		changes[i], claims[i], err = x.locate(document.Detach(item))

@@ -53,6 +53,9 @@ type Input struct {
 	Image string
 	// Version is the version of the catalog's image that the step pins, as in "v0.1" or "v0.1.4", or "".
 	Version string
+	// OthersSkipped is set if a check leaves out a mutator of the step's pipeline, before or after it.
+	// What the step finds nothing of may be what that one adds, for this render or the next.
+	OthersSkipped bool
 	// FromKustomize is set if kustomize calls the function. It strips comments, and shows no kustomization.
 	FromKustomize bool
 	// Known is what the caller knows of kinds beyond the resources.
@@ -63,6 +66,9 @@ type Input struct {
 
 // Pinned reports whether the step pins that version of the catalog's image, or one of that series.
 func (in Input) Pinned(version string) bool { return strings.HasPrefix(in.Version+".", version+".") }
+
+// MayLack reports whether a step that was not run might supply what the function looks for in vain.
+func (in Input) MayLack() bool { return in.Target.Unfinished || in.OthersSkipped }
 
 // Known is knowledge of kinds from outside a function's input and configuration.
 type Known struct {
@@ -89,6 +95,11 @@ type Outcome struct {
 	Summary string
 	// Changes holds what the caller has yet to do to the files. It is empty after an error.
 	Changes []Change
+	// Log is what the function printed for its user.
+	Log string
+	// Declined says why the function cannot do the work of the image that it stands in for, or is "".
+	// It has then changed nothing, and has an error for a caller that cannot run the image.
+	Declined string
 
 	omitItems bool
 }
@@ -103,6 +114,8 @@ type Pass struct {
 	index    *index.Index
 	// configs is filled by [Pass.Configures].
 	configs map[*document.Resource]string
+	// packageSet is filled by [Pass.PackageOf].
+	packageSet packages
 }
 
 // Apply runs the function, which edits the resources in place. After an error finding they

@@ -2,6 +2,7 @@ package function
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/index"
@@ -36,4 +37,12 @@ func (p *Pass) DeclareScopes(declared map[kinds.GroupKind]kinds.Scope) {
 	maps.Copy(scopes, p.Known.Scopes)
 	maps.Copy(scopes, declared)
 	p.Known.Scopes, p.Shared, p.index = scopes, nil, nil
+}
+
+// Complete returns the resources that kpt shows to a function, in a new slice: all but the
+// kustomizations that have no apiVersion or kind.
+func (in Input) Complete() []*document.Resource {
+	return slices.DeleteFunc(slices.Clone(in.Resources), func(r *document.Resource) bool {
+		return document.IsKustomizationFile(r.Path) && (r.Kind() == "" || r.APIVersion() == "")
+	})
 }

@@ -18,7 +18,7 @@ var (
 
 // Rules returns the rules that any function may report besides its own.
 func Rules() []finding.Rule {
-	return []finding.Rule{InputInvalid, MetadataInvalid, ConfigInvalid, ConfigApplied, document.DuplicateKey, Failed, Reported, NotChecked}
+	return []finding.Rule{InputInvalid, MetadataInvalid, ConfigInvalid, ConfigApplied, document.DuplicateKey, document.OverLimit, Failed, Reported, NotChecked}
 }
 
 // checkShapes reports what safe reads would otherwise pass over as merely absent.

@@ -37,6 +37,7 @@ func Serve(f *Function, args []string, stdin io.Reader, stdout, stderr io.Writer
 	}
 	// kustomize drops results, so repeat them on stderr.
 	log := bufio.NewWriter(stderr)
+	fmt.Fprint(log, outcome.Log)
 	for _, found := range outcome.Findings {
 		fmt.Fprint(log, found.Text())
 	}

@@ -43,6 +43,22 @@ func (p *Pass) Settings(known ...string) Settings {
 	return s
 }
 
+// Configured reports whether the function has a configuration of one of the kinds, and else
+// tells what it needs. kustomize leaves the kind of a configuration to its author.
+func (p *Pass) Configured(kinds ...string) bool {
+	switch {
+	case p.Config == nil:
+		p.Report(nil, nil, ConfigInvalid.New("%s has no configuration", p.function.Name).
+			WithHint("give it one of the kind %s", finding.Quoted(kinds, "or")))
+	case !slices.Contains(kinds, p.Config.Kind()) && !p.FromKustomize:
+		p.Report(p.Config, document.Get(p.Config.Root, "kind"), ConfigInvalid.New("%s takes no configuration of the kind %q", p.function.Name, p.Config.Kind()).
+			WithHint("%s", finding.Suggest(p.Config.Kind(), kinds)))
+	default:
+		return true
+	}
+	return false
+}
+
 // Envelope returns the top of the function's configuration, which may hold only the known
 // keys besides those of every object.
 func (p *Pass) Envelope(known ...string) Settings {

@@ -13,6 +13,9 @@ import (
 // config returns the step's configuration as it stands in the package now, or nil if it has none.
 // Its error is a [finding.Finding].
 func (s *Step) config() (*document.Resource, error) {
+	if s.alone() {
+		return s.given, nil
+	}
 	if name := document.Text(s.node, "configPath"); name != "" {
 		return s.configAt(name)
 	}

@@ -35,9 +35,6 @@ func (r *renderer) runExternal(ctx context.Context, run *Run, in function.Input)
 }
 
 func (r *renderer) start(ctx context.Context, step *Step, input func() []byte) (*runner.Output, *runner.Refusal) {
-	if r.Started != nil {
-		defer r.Started(step)()
-	}
 	if step.Exec != "" {
 		return r.Runner.Exec(ctx, step.Package, step.Exec, input)
 	}
@@ -65,7 +62,7 @@ func (r *Run) take(x *function.Exchange, out *runner.Output) error {
 	if err != nil {
 		return err
 	}
-	if err := checkChanges(r.pkg, changes); err != nil {
+	if err := r.admit(changes); err != nil {
 		return err
 	}
 	r.Changes = x.Edit(changes)

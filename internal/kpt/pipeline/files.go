@@ -20,9 +20,9 @@ type piece struct {
 	index int
 }
 
-// applyChanges adds, removes and moves the documents of a package's files. Those files are
+// ApplyChanges adds, removes and moves the documents of a package's files. Those files are
 // parsed anew, which gives later steps the comments of new resources.
-func applyChanges(pkg *tree.Package, changes []function.Change) error {
+func ApplyChanges(pkg *tree.Package, changes []function.Change) error {
 	if len(changes) == 0 {
 		return nil
 	}

@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"bytes"
+	"path/filepath"
+	"strings"
 
 	"github.com/krmpipe/krmpipe/internal/stage"
 	"github.com/krmpipe/krmpipe/internal/tree"
@@ -49,10 +51,16 @@ func (r *Result) Export() (map[string]stage.Change, error) {
 	all := map[string]stage.Change{}
 	for _, f := range files {
 		if len(f.Resources) > 0 && !f.HoldsResults() {
-			all[relative(r.root.Dir, f.Path)] = stage.Change{Info: f.Info, New: f.data}
+			all[r.inside(f.Path)] = stage.Change{Info: f.Info, New: f.data}
 		}
 	}
 	return all, err
+}
+
+// Text returns the content of the package's first file, which for a stream is the only one.
+func (r *Result) Text() ([]byte, error) {
+	data, _, err := r.root.Files[0].Content()
+	return data, err
 }
 
 // Stream returns the resources as YAML documents.
@@ -68,7 +76,18 @@ func (r *Result) Stream() []byte {
 func (r *Result) List() []byte {
 	list, items := function.NewList()
 	for _, resource := range r.Resources {
-		items.Content = append(items.Content, function.Placed(resource, relative(r.root.Dir, resource.Path)).Root)
+		items.Content = append(items.Content, function.Placed(resource, r.inside(resource.Path)).Root)
 	}
 	return document.Encode(list)
+}
+
+// inside returns the path of a file from the result's folder. Joined packages may be named from either side of that.
+func (r *Result) inside(file string) string {
+	if below, ok := strings.CutPrefix(file, r.root.Dir+"/"); ok && !strings.HasPrefix(below, "../") {
+		return below
+	}
+	dir, _ := filepath.Abs(r.root.Dir)
+	file, _ = filepath.Abs(file)
+	below, _ := filepath.Rel(dir, file)
+	return filepath.ToSlash(below)
 }

@@ -42,7 +42,7 @@ type Options struct {
 	SkipUnasked bool
 	// Runner runs all other steps.
 	Runner runner.Options
-	// Started, if set, is told when such a step starts. It returns what to call when the step ends.
+	// Started, if set, is told when a step starts. It returns what to call when the step ends.
 	Started func(*Step) (ended func())
 }
 
@@ -50,7 +50,7 @@ type Options struct {
 type Run struct {
 	*Step
 	function.Outcome
-	// Stderr and ExitCode are those of a function that is not built in.
+	// Stderr is what the function printed. ExitCode is that of one that is not built in.
 	Stderr   string
 	ExitCode int
 	// Skipped is set if the step's function could not be started.
@@ -107,6 +107,9 @@ type Result struct {
 	// before holds the objects that the package had before any step.
 	before []object
 }
+
+// Dir returns the folder of the package.
+func (r *Result) Dir() string { return r.root.Dir }
 
 // A renderer holds what all the packages of one render share.
 type renderer struct {

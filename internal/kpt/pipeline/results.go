@@ -14,12 +14,8 @@ import (
 
 // ResultList returns the runs as kpt's FunctionResultList, with paths relative to the package.
 func (r *Result) ResultList() []byte {
-	runs := r.Runs
-	if len(runs) == 0 && len(r.Findings) > 0 {
-		runs = []Run{{Step: &Step{}, Outcome: function.Outcome{Findings: r.Findings}}}
-	}
 	items := document.NewList()
-	for _, run := range runs {
+	for _, run := range r.reported() {
 		item := document.NewStrings("image", run.Image, "exec", run.Exec, "stderr", run.Stderr)
 		document.Add(item, "exitCode", exitCode(run.Findings, run.ExitCode))
 		if run.Unwanted {
@@ -35,6 +31,14 @@ func (r *Result) ResultList() []byte {
 	document.Add(list, "exitCode", exitCode(r.Findings, 0))
 	document.Add(list, "items", items)
 	return document.Encode(list)
+}
+
+// reported returns the runs or, if none could start, one that holds the reasons.
+func (r *Result) reported() []Run {
+	if len(r.Runs) == 0 && len(r.Findings) > 0 {
+		return []Run{{Step: &Step{}, Outcome: function.Outcome{Findings: r.Findings}}}
+	}
+	return r.Runs
 }
 
 // resultsOf returns another function's results as it gave them, and then krmpipe's own.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
@@ -12,6 +14,9 @@ import (
 
 // run runs one step. unfinished says that a mutator before it has not done its work.
 func (r *renderer) run(ctx context.Context, step *Step, unfinished bool) (Run, error) {
+	if r.Started != nil {
+		defer r.Started(step)()
+	}
 	run := Run{Step: step}
 	config, err := step.config()
 	if fault, ok := errors.AsType[finding.Finding](err); ok {
@@ -34,6 +39,9 @@ func (r *renderer) run(ctx context.Context, step *Step, unfinished bool) (Run, e
 		r.runExternal(ctx, &run, in)
 	default:
 		r.runBuiltin(ctx, &run, in)
+		if run.Declined != "" && step.standsInFor != "" {
+			r.runImageInstead(ctx, &run, in)
+		}
 	}
 	for i, f := range run.Findings {
 		if f.File == "" {
@@ -41,7 +49,7 @@ func (r *renderer) run(ctx context.Context, step *Step, unfinished bool) (Run, e
 			run.Findings[i].Resource = cmp.Or(f.Resource, run.Findings[i].Resource)
 		}
 	}
-	return run, applyChanges(step.pkg, run.Changes)
+	return run, ApplyChanges(step.pkg, run.Changes)
 }
 
 func (r *renderer) input(step *Step, config *document.Resource, unfinished bool) function.Input {
@@ -50,6 +58,7 @@ func (r *renderer) input(step *Step, config *document.Resource, unfinished bool)
 	for _, sub := range step.pkg.All()[1:] {
 		in.Subpackages = append(in.Subpackages, sub.Dir)
 	}
+	in.OthersSkipped = r.SkipUnasked && slices.ContainsFunc(r.steps[step.pkg], func(s *Step) bool { return s.Builtin == nil && !s.Validator })
 	in.Target.Applier = r.Target.Applier
 	// A validator that the pipeline lists was asked for, and keeps its errors.
 	if step.Builtin != nil && step.Builtin.Validator {
@@ -75,12 +84,24 @@ func (r *renderer) runBuiltin(ctx context.Context, run *Run, in function.Input) 
 	run.apply(ctx, in)
 }
 
+// runImageInstead leaves a step to the catalog's image, since the built-in function has declined it.
+func (r *renderer) runImageInstead(ctx context.Context, run *Run, in function.Input) {
+	step := *run.Step
+	step.Builtin, step.advice = nil, run.Declined
+	*run = Run{Step: &step, configWas: run.configWas}
+	r.runExternal(ctx, run, in)
+	if !run.Skipped {
+		run.Summary = step.advice
+	}
+}
+
 func (r *Run) apply(ctx context.Context, in function.Input) {
 	r.Outcome = r.Builtin.Apply(ctx, in)
+	r.Stderr = strings.TrimSuffix(r.Log, "\n")
 	if r.Validator {
 		r.Changes = nil
 	}
-	if err := checkChanges(r.pkg, r.Changes); err != nil {
+	if err := r.admit(r.Changes); err != nil {
 		r.Findings, r.Changes = append(r.Findings, function.Failed.New("%s %v", r.Step, err)), nil
 	}
 }

@@ -30,6 +30,8 @@ type Step struct {
 
 	name, tag             string
 	selectors, exclusions []selector
+	// given is the configuration of a step that is in no Kptfile, or nil.
+	given *document.Resource
 	// condition is the compiled `when`, or nil.
 	condition cel.Program
 	// standsInFor is the name of the catalog's image that Builtin runs in place of, or "".
@@ -48,11 +50,14 @@ func (s *Step) Describe() string {
 	if s.Builtin == nil {
 		return cmp.Or(s.Exec, s.Image)
 	}
-	if strings.HasPrefix(s.Image, ownPrefix+"/") {
+	if strings.HasPrefix(s.Image, ownPrefix+"/") || s.Image == s.Builtin.Name && s.alone() {
 		return s.Builtin.Name
 	}
 	return fmt.Sprintf("%s (built in, in place of %s)", s.Builtin.Name, s.Image)
 }
+
+// alone reports whether the step is that of a [Call], and so in no Kptfile.
+func (s *Step) alone() bool { return s.kptfile.Path == "" }
 
 // list returns the key of the pipeline that the step stands under.
 func (s *Step) list() string {

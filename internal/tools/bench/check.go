@@ -45,10 +45,10 @@ func allKustomizations(w workload) string {
 func allPackages(w workload) string { return finding.Count(w.count("kind: Kptfile"), "kpt package") }
 
 // packaged adds a layout's Kptfiles to a shape.
-func packaged(shape func(size int) workload, l layout) func(size int) workload {
+func packaged(shape func(size int) workload, files func(workload, runtimeOf) workload) func(size int) workload {
 	return func(size int) workload {
 		w := shape(size)
-		return append(w, l(w, builtIn)...)
+		return append(w, files(w, builtIn)...)
 	}
 }
 

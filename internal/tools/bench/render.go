@@ -24,14 +24,17 @@ type runtimeOf func(function string) string
 func builtIn(function string) string     { return "image: localhost/krmpipe/" + function }
 func catalogExec(function string) string { return "exec: catalog-" + function }
 
-// A layout returns the Kptfiles and configurations that run renderSteps over a workload.
-type layout func(workload, runtimeOf) workload
+// A layout is the Kptfiles and configurations that run some steps over a workload.
+type layout struct {
+	steps []step
+	files func(workload, runtimeOf) workload
+}
 
 func renderSteps() []step { return []step{applySetters(), setNamespace()} }
 
 // onePackage runs all steps at the root.
-func onePackage(_ workload, runtime runtimeOf) workload {
-	return pipelineFiles(".", runtime, renderSteps()...)
+func onePackage(steps ...step) layout {
+	return layout{steps, func(_ workload, runtime runtimeOf) workload { return pipelineFiles(".", runtime, steps...) }}
 }
 
 // packagePerFile makes each file's folder a subpackage that has its own setters.
@@ -47,7 +50,7 @@ func packagePerFile(w workload, runtime runtimeOf) workload {
 // render prepares runs that each get a fresh package, so that its files really change.
 func (l layout) render(runtime runtimeOf, args ...string) func(workload, string) (trial, error) {
 	return func(w workload, dir string) (trial, error) {
-		return inPlace(w, dir, l(w, runtime), args, func(output []byte) error { return checkSteps(w, output, renderSteps()...) })
+		return inPlace(w, dir, l.files(w, runtime), args, func(output []byte) error { return checkSteps(w, output, l.steps...) })
 	}
 }
 
@@ -62,7 +65,7 @@ func renderContenders(l layout, kpt contender) []contender {
 // execContenders render beside kpt, which runs the catalog's functions as programs, up to a size.
 func execContenders(l layout, largest int) []contender {
 	kpt := contender{name: "`kpt fn render`", role: peer, programs: []string{"kpt"}, prepare: l.render(catalogExec, "fn", "render", "--allow-exec")}
-	for _, s := range renderSteps() {
+	for _, s := range l.steps {
 		kpt.programs = append(kpt.programs, "catalog-"+s.function)
 	}
 	return renderContenders(l, kpt.upTo(largest))
@@ -84,7 +87,7 @@ func containerContenders(l layout) []contender {
 			if !strings.Contains(pattern, "{}") {
 				return fmt.Errorf("%s does not name the images, with {} in place of the function", imageVariable)
 			}
-			for _, s := range renderSteps() {
+			for _, s := range l.steps {
 				if err := exec.CommandContext(ctx, engine, "image", "inspect", image(s.function)).Run(); err != nil {
 					return fmt.Errorf("find the image %s in %s: %w", image(s.function), engine, err)
 				}

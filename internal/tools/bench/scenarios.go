@@ -19,6 +19,7 @@ func scenarios() []scenario {
 		small    = "Four resources to a file."
 		pipeline = " The pipeline is apply-setters and set-namespace."
 		programs = pipeline + " kpt runs the catalog's as programs."
+		five     = " The pipeline is apply-setters, set-namespace, set-labels, apply-replacements and starlark. kpt runs the catalog's as programs."
 		apps     = "A base and an overlay for every ten resources."
 		huge     = "All resources in one file."
 		tiny     = "A file for each resource."
@@ -34,31 +35,41 @@ func scenarios() []scenario {
 		upper  = []int{1_000, 10_000, 100_000}
 		least  = []int{20}
 	)
+	twoSteps := onePackage(renderSteps()...)
+	fiveSteps := onePackage(applySetters(), setNamespace(), setLabels(), applyReplacements(), starlark())
 	normalize := functionContenders(normalizePatches(), checkFixed)
 	waits := functionContenders(checkWaitFor(), checkValidated)
 	return []scenario{
 		{"apply-setters", stream, smallFiles, all, mutatorContenders(applySetters())},
 		{"set-namespace", stream, smallFiles, all, mutatorContenders(setNamespace())},
+		{"apply-setters-styles", stream + " Marked values are quoted, in flow maps and lists, and in block scalars.", mixedStyles, middle, mutatorContenders(applySettersToStyles())},
+		{"apply-replacements", stream, smallFiles, middle, mutatorContenders(applyReplacements())},
+		{"set-labels", stream, smallFiles, middle, mutatorContenders(setLabels())},
+		{"set-annotations", stream, smallFiles, middle, mutatorContenders(setAnnotations())},
+		{"set-image", stream, smallFiles, middle, mutatorContenders(setImage())},
+		{"search-replace", stream, smallFiles, middle, mutatorContenders(searchReplace())},
+		{"starlark", stream, smallFiles, middle, mutatorContenders(starlark())},
 		{"normalize-patches", stream + " " + apps, asItems(deprecated().applications), all, normalize},
 		{"validate-namespace", stream, smallFiles, all, functionContenders(validateNamespace(), checkValidated)},
 		{"validate-references", stream + " Every Deployment has a Service, and names an account, a key, and a ConfigMap that is absent.", referring, all, functionContenders(validateReferences(), checkValidated)},
 		{"check-wait-for", stream + " Every resource has a wait.", annotated, all, waits},
 		{"check-wait-for-chain", "One line of dependencies through all resources.", chain, middle, waits},
-		{"render", small + programs, smallFiles, all, execContenders(onePackage, 10_000)},
-		{"render-containers", small + pipeline + " kpt runs the catalog's images, whose memory is not counted.", smallFiles, least, containerContenders(onePackage)},
+		{"render", small + programs, smallFiles, all, execContenders(twoSteps, 10_000)},
+		{"render-five-steps", small + five, smallFiles, []int{2_500, 10_000}, execContenders(fiveSteps, 10_000)},
+		{"render-containers", small + pipeline + " kpt runs the catalog's images, whose memory is not counted.", smallFiles, least, containerContenders(twoSteps)},
 		{"check-plain", small, smallFiles, all, checkContenders(plainFiles)},
 		{"check-kustomizations", apps + builds, modern().applications, all, buildContenders()},
 		{"fix", apps + edits, deprecated().applications, all, fixContenders()},
 
-		{"render-huge-file", huge + programs, oneFile, upper, execContenders(onePackage, 1_000)},
+		{"render-huge-file", huge + programs, oneFile, upper, execContenders(twoSteps, 1_000)},
 		{"check-huge-file", huge, oneFile, upper, checkContenders(plainFiles)},
-		{"render-tiny-files", tiny + programs, tinyFiles, middle, execContenders(onePackage, 1_000)},
+		{"render-tiny-files", tiny + programs, tinyFiles, middle, execContenders(twoSteps, 1_000)},
 		{"check-tiny-files", tiny, tinyFiles, middle, checkContenders(plainFiles)},
 		{"set-namespace-large-crds", crds, largeCRDs, least, mutatorContenders(setNamespace())},
 		{"check-wait-for-large-crds", crds, largeCRDs, least, waits},
-		{"render-large-crds", crds + programs, largeCRDs, least, execContenders(onePackage, 1_000)},
+		{"render-large-crds", crds + programs, largeCRDs, least, execContenders(twoSteps, 1_000)},
 		{"check-large-crds", crds, largeCRDs, least, checkContenders(plainFiles)},
-		{"render-subpackages", nested, subpackages, middle, execContenders(packagePerFile, 1_000)},
+		{"render-subpackages", nested, subpackages, middle, execContenders(layout{renderSteps(), packagePerFile}, 1_000)},
 		{"check-subpackages", nested, packaged(subpackages, packagePerFile), middle, checkContenders(allPackages)},
 		{"normalize-patches-overlays", shared, asItems(deprecated().overlays), middle, normalize},
 		{"check-overlays", shared + builds, modern().overlays, middle, buildContenders()},

@@ -27,6 +27,31 @@ func smallFiles(size int) workload {
 	return w
 }
 
+// mixedStyles is smallFiles as people write it: with flow maps and lists, quotes and block scalars.
+func mixedStyles(size int) workload {
+	styles := strings.NewReplacer(
+		"env: dev #", `env: "dev" #`,
+		"image: example.com/server:v1.0.0 #", "image: 'example.com/server:v1.0.0' #",
+		"        - containerPort: 8080\n", `        - {containerPort: 8080, name: "http"}
+        resources: {requests: {cpu: 100m, memory: "64Mi"}}
+        args: [north] # kpt-set: ${zones}
+`,
+		"  LOG_LEVEL: info\n", `  LOG_LEVEL: "info"
+  motd: | # kpt-set: ${motd}
+    Welcome.
+    Closed today.
+`,
+		"  - name: http\n    port: 80\n    targetPort: 8080\n", "  - {name: http, port: 80, targetPort: 8080}\n",
+	)
+	w := smallFiles(size)
+	for _, f := range w {
+		for i, r := range f.resources {
+			f.resources[i] = styles.Replace(r)
+		}
+	}
+	return w
+}
+
 // oneFile has the resources of smallFiles in a single file.
 func oneFile(size int) workload {
 	return regroup(size, func(int) string { return "all.yaml" })

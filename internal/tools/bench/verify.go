@@ -24,6 +24,15 @@ func checkSteps(w workload, output []byte, steps ...step) error {
 				return err
 			}
 		}
+		for _, a := range s.additions {
+			want := 0
+			for text, times := range a.per {
+				want += times * w.count(text)
+			}
+			if err := checkCount(output, a.text, want); err != nil {
+				return err
+			}
+		}
 	}
 	return checkResources(w, output)
 }

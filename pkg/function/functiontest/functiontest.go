@@ -14,6 +14,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/krmpipe/krmpipe/internal/explain/manual"
+	"github.com/krmpipe/krmpipe/internal/kpt/pipeline"
+	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
@@ -32,9 +34,10 @@ const (
 )
 
 // Cases runs each testdata/*.txtar. Its comment gives the reason for the case; config.yaml
-// is the configuration; want/NAME is the exact text of each input that changes; findings
-// holds what is reported; every other file is input. Each case must also be final, and give
-// the same answer over the wire. Rules that speak of an edit need not fire on a second run.
+// is the configuration; want/NAME is the exact text of each file that changes or is made, and
+// is empty for one that goes; findings holds what is printed and reported; every other file is
+// input. Each case must give the same answer over the wire and, if the function is repeatable
+// or a validator, be final. Rules that speak of an edit need not fire on a second run.
 // Each fix is applied by itself, and must remove its finding and add none.
 //
 // target.yaml may state the fields of a [function.Target], as in `{applier: Flux, namespace: shop}`.
@@ -64,11 +67,13 @@ func Cases(t *testing.T, f *function.Function, ofEdits ...finding.Rule) {
 					archive.Files = append(archive.Files, txtar.File{Name: wantPrefix + file, Data: []byte(outputs[file])})
 				}
 			}
-			if len(outcome.Findings) > 0 {
-				archive.Files = append(archive.Files, txtar.File{Name: findingsName, Data: []byte(textWithFixes(outcome.Findings))})
+			if said := outcome.Log + textWithFixes(outcome.Findings); said != "" {
+				archive.Files = append(archive.Files, txtar.File{Name: findingsName, Data: []byte(said)})
 			}
 			Compare(t, name, want, string(txtar.Format(archive)))
-			checkFinal(t, f, outputs, outcome, ofEdits)
+			if f.Repeatable || f.Validator {
+				checkFinal(t, f, outputs, outcome, ofEdits)
+			}
 			checkFixes(t, f, inputs, outcome.Findings)
 			if _, stated := inputs[targetName]; !stated {
 				checkWire(t, f, inputs, outputs, outcome)
@@ -134,36 +139,44 @@ func Apply(t testing.TB, f *function.Function, files map[string]string) (map[str
 			t.Errorf("rule %s is not among the function's", found.Rule)
 		}
 	}
-	for _, file := range parsed {
-		data, changed, err := file.Bytes()
-		if err != nil || changed && f.Validator {
-			t.Fatalf("%s: changed by a validator, or cannot be written: %v", file.Name, err)
-		}
-		if !finding.Failed(outcome.Findings) {
-			outputs[file.Name] = string(data)
+	if err := pipeline.ApplyChanges(parsed, outcome.Changes); err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range parsed.Files {
+		data, changed, err := file.Content()
+		switch {
+		case err != nil || changed && f.Validator:
+			t.Fatalf("%s: changed by a validator, or cannot be written: %v", file.Path, err)
+		case finding.Failed(outcome.Findings):
+		case file.Removed:
+			outputs[file.Path] = ""
+		default:
+			outputs[file.Path] = string(data)
 		}
 	}
 	return outputs, outcome
 }
 
-func parse(t testing.TB, files map[string]string) (in function.Input, parsed []*document.File) {
+func parse(t testing.TB, files map[string]string) (in function.Input, parsed *tree.Package) {
 	t.Helper()
+	parsed = &tree.Package{Dir: "."}
 	var beside []*document.Resource
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		file, err := document.Parse(name, []byte(files[name]))
 		if err != nil {
 			t.Fatal(err)
 		}
-		parsed = append(parsed, file)
+		resources := file.Resources()
+		parsed.Files = append(parsed.Files, &tree.File{Path: name, Data: []byte(files[name]), Doc: file, Resources: resources})
 		switch {
 		case name == configName:
 			in.Config = &document.Resource{File: file, Root: file.Roots[0], Path: name}
 		case name == targetName:
 			in.Target = parseTarget(t, files[name])
 		case strings.HasPrefix(name, besidePrefix):
-			beside = append(beside, file.Resources()...)
+			beside = append(beside, resources...)
 		default:
-			in.Resources = append(in.Resources, file.Resources()...)
+			in.Resources = append(in.Resources, resources...)
 		}
 	}
 	in.FromKustomize = slices.ContainsFunc(in.Resources, func(r *document.Resource) bool {

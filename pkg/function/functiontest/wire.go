@@ -3,6 +3,7 @@ package functiontest
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
@@ -41,6 +42,21 @@ func listOf(t *testing.T, files map[string]string) []byte {
 	return document.Encode(list)
 }
 
+// unplaced strips resources of their bookkeeping, and sorts them by kind and name, since a
+// ResourceList has added and moved items in another order than their files do.
+func unplaced(resources []*document.Resource) []*document.Resource {
+	for _, r := range resources {
+		annotations := r.File.EnsureMap(r.Root, "metadata", "annotations")
+		for key := range document.Fields(document.Copy(annotations)) {
+			if function.IsBookkeeping(key.Value) {
+				r.File.Delete(annotations, key.Value)
+			}
+		}
+	}
+	slices.SortStableFunc(resources, func(a, b *document.Resource) int { return strings.Compare(a.String(), b.String()) })
+	return resources
+}
+
 func checkWire(t *testing.T, f *function.Function, inputs, outputs map[string]string, want function.Outcome) {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
@@ -56,7 +72,13 @@ func checkWire(t *testing.T, f *function.Function, inputs, outputs map[string]st
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !document.Equal(document.Get(got.Root, "items"), document.Get(expected.Root, "items")) {
+	same := document.Equal(document.Get(got.Root, "items"), document.Get(expected.Root, "items"))
+	if len(want.Changes) > 0 {
+		same = slices.EqualFunc(unplaced(got.Resources), unplaced(expected.Resources), func(a, b *document.Resource) bool {
+			return document.Equal(a.Root, b.Root) && (a.Path == b.Path || a.Path == got.File.Name)
+		})
+	}
+	if !same {
 		t.Errorf("over the wire the items differ:\n%s", &stdout)
 	}
 	var results framework.Results
