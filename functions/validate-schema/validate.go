@@ -4,6 +4,7 @@ package validateschema
 import (
 	"cmp"
 	_ "embed"
+	"slices"
 
 	"github.com/krmpipe/krmpipe/functions/validate-schema/internal/builtin"
 	"github.com/krmpipe/krmpipe/functions/validate-schema/internal/custom"
@@ -32,11 +33,14 @@ func run(pass *function.Pass) {
 		return
 	}
 	judge := custom.NewJudge(pass, catalog.folders)
-	for _, r := range judge.Objects() {
+	for _, r := range slices.Concat(pass.Objects(), looseLocalConfig(pass, judge)) {
 		if pass.Configures(r) || catalog.skips(r) {
 			continue
 		}
 		o := &rules.Object{Resource: r, Pass: pass, Release: release}
+		if r.LocalConfig() {
+			prepareLocalConfig(o)
+		}
 		if builtin.Claims(o) {
 			builtin.Check(o)
 			judge.CheckDefinition(o)

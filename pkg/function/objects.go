@@ -27,15 +27,20 @@ func (p *Pass) checkShapes() {
 		p.Findings = append(p.Findings, r.DuplicateKeys()...)
 	}
 	for _, r := range p.Objects() {
-		metadata := document.Get(r.Root, "metadata")
-		if !p.mapOrAbsent(r, metadata, "metadata") {
-			continue
-		}
-		for _, field := range [...]string{"annotations", "labels"} {
-			entries := document.Get(metadata, field)
-			if p.mapOrAbsent(r, entries, field) {
-				p.checkStrings(r, entries)
-			}
+		p.CheckMetadataShape(r)
+	}
+}
+
+// CheckMetadataShape reports metadata, labels and annotations of the wrong type. Every run does so for [Pass.Objects].
+func (p *Pass) CheckMetadataShape(r *document.Resource) {
+	metadata := document.Get(r.Root, "metadata")
+	if !p.mapOrAbsent(r, metadata, "metadata") {
+		return
+	}
+	for _, field := range [...]string{"annotations", "labels"} {
+		entries := document.Get(metadata, field)
+		if p.mapOrAbsent(r, entries, field) {
+			p.checkStrings(r, entries)
 		}
 	}
 }

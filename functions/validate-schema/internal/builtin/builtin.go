@@ -50,6 +50,7 @@ func Check(o *rules.Object) {
 
 // CheckMetadata judges the metadata of a custom resource: its fields, name, labels and annotations.
 func CheckMetadata(o *rules.Object) {
+	o.Schema = objectSchema()
 	leaveToOthers(o)
 	walk(value{o, document.Get(o.Root, "metadata"), kinds.Metadata()}, nil)
 	name := pathSegment // all that is sure of a kind that an aggregated server may serve, as OpenShift's do

@@ -2,6 +2,7 @@
 package custom
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -44,20 +45,8 @@ func NewJudge(pass *function.Pass, folders []fs.FS) *Judge {
 	}
 }
 
-// Objects returns what is meant for a cluster, and the local-config objects that are applied all
-// the same and have a schema. Only kpt and kustomize heed that annotation.
-func (j *Judge) Objects() []*document.Resource {
-	objects := slices.Clip(j.pass.Objects())
-	if applier := j.pass.Target.Applier; applier != function.Unknown && applier != function.ArgoCD {
-		return objects
-	}
-	for _, r := range j.pass.Resources {
-		if r.Origin == nil && r.LocalConfig() && !r.IsKptfile() && len(j.sourcesOf(r).versions) > 0 {
-			objects = append(objects, r)
-		}
-	}
-	return objects
-}
+// HasSchema reports whether the judge can tell more of an object than of any other.
+func (j *Judge) HasSchema(r *document.Resource) bool { return len(j.sourcesOf(r).versions) > 0 }
 
 func (j *Judge) sourcesOf(r *document.Resource) *sources {
 	name := typeName{r.APIVersion(), r.Kind()}
@@ -87,7 +76,12 @@ func (j *Judge) Check(o *rules.Object) {
 			fewest = faults
 		}
 	}
-	j.pass.Findings = append(j.pass.Findings, fewest...)
+	for _, f := range fewest {
+		if found.crds != nil && !found.stated && f.Rule == rules.FieldUnknown.ID && f.Fix == nil {
+			f.Hint += fmt.Sprintf("; if the cluster's CRD is newer than the one in %s, list it under crds in .krmpipe.yaml", found.crds[0].Path)
+		}
+		j.pass.Findings = append(j.pass.Findings, f)
+	}
 }
 
 func (j *Judge) leaveUnchecked(o *rules.Object) {

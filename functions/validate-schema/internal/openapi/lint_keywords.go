@@ -23,7 +23,10 @@ func lintKeywords(o *rules.Object, n *document.Node, strict bool) {
 		return
 	}
 	for key, value := range document.Fields(n) {
-		if !knows(o, key, keywords(), strict) || !hasType(o, value, keywords().Field(key.Value).Type()) {
+		if !knows(o, key, keywords(), strict) && strict {
+			return // if `properties` is left out, all that follows is unknown too
+		}
+		if shape := keywords().Field(key.Value); shape == nil || !hasType(o, value, shape.Type()) {
 			continue
 		}
 		switch key.Value {
