@@ -82,7 +82,7 @@ type Known struct {
 	Configured kinds.Definitions
 	// Repository holds the CRDs found anywhere around the input. The cluster may have later ones.
 	Repository kinds.Definitions
-	// Schemas holds the user's folders of JSON schemas.
+	// Schemas holds the user's folders of JSON schemas. Each must be comparable, as those of package os are.
 	Schemas []fs.FS
 	// Memo, if set, is shared by the runs of one command.
 	Memo *Memo

@@ -49,7 +49,7 @@ type soundKey struct {
 
 func (j *Judge) lint(o *rules.Object, schema *document.Node) {
 	lint := func(o *rules.Object) { openapi.Lint(o, schema) }
-	key := soundKey{openapi.FingerprintOf(schema), j.pass.Target.FillsPlaceholders()}
+	key := soundKey{j.fingerprint(schema, o.Origin == nil), j.pass.Target.FillsPlaceholders()}
 	if !function.Remember(j.pass.Known.Memo, key, func() bool { return len(o.Trial(lint)) == 0 }) {
 		lint(o)
 	}

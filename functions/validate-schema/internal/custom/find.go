@@ -3,6 +3,7 @@ package custom
 import (
 	"slices"
 	"strings"
+	"weak"
 
 	"github.com/krmpipe/krmpipe/functions/validate-schema/internal/openapi"
 	"github.com/krmpipe/krmpipe/functions/validate-schema/internal/rules"
@@ -59,13 +60,7 @@ func (j *Judge) find(r *document.Resource) *sources {
 		if entry == nil {
 			continue
 		}
-		read := func() *version { return j.versionOf(entry) }
-		var v *version
-		if isOwn {
-			v = read() // a build makes its CRDs anew, and to remember each would keep them all in memory
-		} else {
-			v = function.Remember(known.Memo, entryKey(entry), read)
-		}
+		v := j.versionOf(entry, j.fingerprint(schemaIn(entry), isOwn && crd.Origin == nil))
 		if !slices.Contains(found.versions, v) {
 			found.versions = append(found.versions, v)
 		}
@@ -105,15 +100,22 @@ func isServed(entry *document.Node) bool {
 	return served || !stated
 }
 
-// The keys under which a command remembers a version: by its entry, and by what that says.
-type (
-	entryKey   *document.Node
-	contentKey struct{ schema, subresources openapi.Fingerprint }
-)
+// fingerprint remembers that of a schema which overlays or units share. It does not where a
+// later step of a pipeline may edit the schema, and it keeps no build in memory.
+func (j *Judge) fingerprint(schema *document.Node, editable bool) openapi.Fingerprint {
+	if editable {
+		return openapi.FingerprintOf(schema)
+	}
+	key := weak.Make(schema)
+	return function.Remember(j.pass.Known.Memo, key, func() openapi.Fingerprint { return openapi.FingerprintOf(schema) })
+}
 
-func (j *Judge) versionOf(entry *document.Node) *version {
+// versionKey shares a version among the copies of a CRD that agree on it.
+type versionKey struct{ schema, subresources openapi.Fingerprint }
+
+func (j *Judge) versionOf(entry *document.Node, fingerprint openapi.Fingerprint) *version {
 	schema, subresources := schemaIn(entry), document.Get(entry, "subresources")
-	return function.Remember(j.pass.Known.Memo, contentKey{openapi.FingerprintOf(schema), openapi.FingerprintOf(subresources)}, func() *version {
+	return function.Remember(j.pass.Known.Memo, versionKey{fingerprint, openapi.FingerprintOf(subresources)}, func() *version {
 		return &version{
 			schema:       openapi.Read(schema),
 			hints:        kinds.ObjectSchema(schema),

@@ -29,6 +29,8 @@ type walk struct {
 	*rules.Object
 	// later holds the values with CEL rules, which the server runs only on an object of the right shape.
 	later []ruled
+	// pruned is set once an unknown field is dropped.
+	pruned bool
 	// inDefault is set for the default that a schema gives, in which the server takes repeated entries.
 	inDefault bool
 }
@@ -69,6 +71,7 @@ func (w *walk) prune(v value, s *Schema, isObject bool) {
 	options := structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
 	unknown := pruning.PruneWithOptions(v.data, &s.structural, isObject, options)
 	if len(unknown) > 0 {
+		w.pruned = true
 		// What is wrongly a list or a map has one fault, and not one for each key in it.
 		misshapen := map[*document.Node]bool{}
 		s.findMisshapen(v.node, misshapen)
@@ -231,12 +234,13 @@ func (w *walk) checkUnique(v value, s *Schema) {
 		if err.Type != field.ErrorTypeDuplicate {
 			continue
 		}
-		if keys := s.structural.XListMapKeys; len(keys) == 1 && document.Get(entry, keys[0]) != nil {
-			_, entry = document.Entry(entry, keys[0])
+		// A key that looks like a placeholder, as the names of variables do, repeats all the same.
+		if keys := s.structural.XListMapKeys; len(keys) == 1 {
+			if _, key := document.Entry(entry, keys[0]); key != nil && !w.Pending(key) {
+				entry = key
+			}
 		}
-		if w.Sound(entry) {
-			w.Duplicate(entry)
-		}
+		w.Duplicate(entry)
 	}
 }
 
@@ -258,9 +262,4 @@ func (w *walk) checkEmbedded(v value) {
 			w.Report(at.value, w.Rejected(rules.ValueInvalid, at.value).WithHint("%s", err.Detail))
 		}
 	}
-}
-
-// hasFaultIn reports whether a key or a value of a map has a finding.
-func (w *walk) hasFaultIn(n *document.Node) bool {
-	return slices.ContainsFunc(document.Resolve(n).Content, w.Faulty)
 }

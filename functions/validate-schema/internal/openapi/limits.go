@@ -110,7 +110,7 @@ func (w *walk) checkLimits(v value, l *limits) {
 	case []any:
 		demand = countDemand(len(data), l.MinItems, l.MaxItems, "item")
 	case map[string]any:
-		if !w.hasFaultIn(v.node) { // a misspelt field does not count, and is the only fault
+		if !w.pruned { // a misspelt or misplaced field does not count, and is the only fault
 			demand = countDemand(len(data), l.MinProperties, l.MaxProperties, "field")
 		}
 	}

@@ -122,6 +122,7 @@ func (l *linter) lintListType(s *Schema) {
 		l.BadSchema(s.get(listKeys), "it needs %s: map", listType)
 	case st.Type != "array":
 		l.BadSchema(s.get(listType), "it is only for the type array")
+	case st.Items == nil: // it is a placeholder
 	case kind != "atomic" && st.Items.Nullable:
 		l.BadSchema(s.items.get("nullable"), "the items of a %s cannot be null", kind)
 	case kind == "set" && st.Items.Type == "object" && document.Text(s.items.node, mapType) != "atomic":

@@ -15,7 +15,7 @@ import (
 func (o *Object) Fragment() bool {
 	if o.fragment == nil {
 		o.fragment = new(o.saysItMerges() || o.Pass.Index().Layers().Role(o.Resource) == kustomization.Resource ||
-			o.isNamedPatch() || o.patchesWorkload() || o.resizesClaim())
+			o.isNamedPatch() || o.awaitsKustomization() || o.patchesWorkload() || o.resizesClaim())
 	}
 	return *o.fragment
 }
@@ -33,6 +33,11 @@ func (o *Object) isNamedPatch() bool {
 	name := strings.ToLower(path.Join(path.Base(path.Dir(o.Path)), path.Base(o.Path)))
 	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("/-_.", r) })
 	return o.Origin == nil && o.Pass.Target.Open() && (slices.Contains(words, "patch") || slices.Contains(words, "patches"))
+}
+
+// awaitsKustomization reports a loose file beside a kustomization, whose patches may complete it once it is listed.
+func (o *Object) awaitsKustomization() bool {
+	return o.Origin == nil && o.Pass.Target.Open() && o.Pass.Target.Unfinished
 }
 
 // patchesWorkload reports whether a workload has neither of the two sets of labels that every whole one has.

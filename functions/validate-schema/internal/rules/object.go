@@ -39,9 +39,15 @@ type field struct {
 
 // Report records a finding at n, unless n has one already or is [Object.Pending].
 func (o *Object) Report(n *document.Node, f finding.Finding) {
-	if n != nil && !o.Faulty(n) && !o.Pending(n) {
-		o.record(n, f)
+	if n == nil || o.Faulty(n) || o.Pending(n) {
+		return
 	}
+	// Most likely postBuild is missing, but some clusters have a webhook that adds it.
+	if o.Pass.Target.Applier == function.Flux && strings.Contains(document.Text(n), "${") {
+		f = f.WithHint("Flux fills in a variable only if the Kustomization has postBuild")
+		f.Severity = finding.Warning
+	}
+	o.record(n, f)
 }
 
 func (o *Object) record(n *document.Node, f finding.Finding) {
@@ -202,6 +208,10 @@ func (o *Object) NotAmong(n *document.Node, allowed []string) {
 		f.Fix.Safe = strings.EqualFold(strings.TrimSpace(text), near)
 		if o.isKey(n) {
 			f = f.WithGuess(o.RenameEdit(n, near))
+		}
+		// A slip in ISTIO_MUTUAL has the look of a placeholder, but so has the value that was meant.
+		if !o.Faulty(n) && placeholder().MatchString(near) && !variable().MatchString(text) {
+			o.record(n, f)
 		}
 	}
 	o.Report(n, f)
