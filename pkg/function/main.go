@@ -15,7 +15,8 @@ func Main(f *Function) {
 
 // TuneCollector suits the garbage collector to a short run, in which either nearly all that is
 // allocated stays in use, or very little does. Both make frequent collections a waste, so each
-// waits for 160 MiB plus three times what is in use. GOGC or GOMEMLIMIT in the environment turn this off.
+// waits for 160 MiB plus three times what is in use. Past 360 MiB, where memory starts to count in a
+// CI job, it waits for twice what is in use. GOGC or GOMEMLIMIT in the environment turn this off.
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(percentFor(0))
@@ -25,11 +26,12 @@ func TuneCollector() {
 
 // percentFor returns the GOGC for so many bytes in use. Go waits for at least 4 MiB times GOGC/100.
 func percentFor(live uint64) int {
-	const slack, least = 160 << 20, 4 << 20
+	const slack, ample, least = 160 << 20, 360 << 20, 4 << 20
 	if live < least {
 		return 100 * slack / least
 	}
-	return 200 + int(100*slack/live)
+	goal := max(min(3*live+slack, ample), 2*live)
+	return int(100 * (goal - live) / live)
 }
 
 // followHeap sets GOGC anew after each collection. A ballast would do without that, but to
