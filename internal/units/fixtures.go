@@ -17,6 +17,8 @@ var (
 	fixtureFolders = strings.Fields(`testdata fixture fixtures golden snapshots conformance node_modules`)
 	// scaffoldFolders hold what a script copies elsewhere and fills in.
 	scaffoldFolders = strings.Fields(`template templates skeleton scaffold scaffolds scaffolding boilerplate`)
+	// manualFolders hold sketches and lists of every field, which nobody applies.
+	manualFolders = strings.Fields(`doc docs documentation design-doc design-docs`)
 	// testFolders hold fixtures, unless they are one environment among others.
 	testFolders = strings.Fields(`test tests testing e2e`)
 	// environments are the names of their siblings then, and environmentHolders those of their parents.
@@ -66,6 +68,9 @@ func (f fixtureFinder) isFixtureFolder(dir string) bool {
 		return true
 	case slices.Contains(words, "invalid"):
 		return true
+	case slices.Contains(manualFolders, name):
+		// Below the top, docs is as likely an application.
+		return len(words) > 1 || f.DirName(path.Dir(dir)) == f.RootOf(dir).Name
 	case len(words) == 0 || !slices.Contains(testFolders, words[len(words)-1]) && !slices.Contains(fixtureFolders, words[len(words)-1]):
 		return false
 	// load-test or chaos-testing is as likely a workload, and e2e-tests or test-fixtures is not.
@@ -88,8 +93,10 @@ func fixtureGap(folder string) []finding.Finding {
 		return nil
 	}
 	sort, content := "test folder", "test fixtures"
-	if isScaffold(path.Base(folder)) {
+	if name := strings.ToLower(path.Base(folder)); isScaffold(name) {
 		sort, content = "template folder", "templates"
+	} else if slices.Contains(manualFolders, name) {
+		sort, content = "documentation folder", "documentation"
 	}
 	f := function.Unchecked(sort, folder, "this folder looks like %s, so it is checked only as far as something deployed uses it", content).
 		WithHint("name it on the command line, or mark it as deployed in %s", config.Name)

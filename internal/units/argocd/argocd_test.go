@@ -152,8 +152,8 @@ func TestFind(t *testing.T) {
 		{"outside", files{"app.yaml": app("x", "path: ..")}, "error app.yaml:2"},
 		{"pinned", files{"app.yaml": app("x", "path: nowhere, targetRevision: v1.2")}, "warning app.yaml:2"},
 		{"placeholder", files{"app.yaml": app("x", "path: '${APP}'")}, "Argo CD source"},
-		{"sample", files{"docs/app.yaml": app("x", "path: your/app")}, ""},
-		{"misspelt sample", files{"docs/app.yaml": app("x", "path: serach"), "search/a.yaml": a}, "warning docs/app.yaml:2"},
+		{"sample", files{"examples/app.yaml": app("x", "path: your/app")}, ""},
+		{"misspelt sample", files{"examples/app.yaml": app("x", "path: serach"), "search/a.yaml": a}, "warning examples/app.yaml:2"},
 		{"misspelt in a failed build", files{
 			"apps/kustomization.yaml": "resources: [app.yaml, gone.yaml]", "apps/app.yaml": app("x", "path: serach"), "search/a.yaml": a,
 		}, "apps> ...; warning apps/app.yaml:2"},

@@ -14,7 +14,7 @@ import (
 )
 
 // sampleFolders hold Applications to copy from, whose paths need not be this repository's.
-var sampleFolders = strings.Fields(`example examples sample samples doc docs template templates`)
+var sampleFolders = strings.Fields(`example examples sample samples doc docs`)
 
 // A miss is a path that leads nowhere. How sure that is can be told only once all Applications are known.
 type miss struct {
