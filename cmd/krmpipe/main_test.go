@@ -5,6 +5,8 @@ import (
 	"errors"
 	"flag"
 	"log"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,6 +39,8 @@ func TestMain(m *testing.M) {
 //	mutators DIR STEP...      write DIR/Kptfile with these steps, the first on line 7
 //	commit DIR                commit all that is in DIR, which becomes a git repository if need be
 //	edit FILE OLD NEW         replace the first OLD, which must be there; \n is a line break
+//	serve DIR                 serve DIR over HTTP on the loopback address, at the URL $SERVER
+//	expand FILE...            put the script's variables into the files
 //	gone FILE                 the process whose id is in FILE has ended
 //
 // It also has the function "reformat" on PATH. No container engine runs until it sets KRM_FN_RUNTIME.
@@ -52,6 +56,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": cmdStatus, "snapshot": cmdSnapshot, "untouched": cmdUntouched, "mutators": cmdMutators, "gone": cmdGone,
+			"serve": cmdServe, "expand": cmdExpand,
 			"commit": cmdCommit, "edit": cmdEdit,
 		},
 	})
@@ -72,6 +77,24 @@ func cmdStatus(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if got != want {
 		ts.Fatalf("exit status %d, want %d", got, want)
+	}
+}
+
+func cmdServe(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: serve DIR")
+	}
+	server := httptest.NewServer(http.FileServer(http.Dir(ts.MkAbs(args[0]))))
+	ts.Defer(server.Close)
+	ts.Setenv("SERVER", server.URL)
+}
+
+func cmdExpand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated {
+		ts.Fatalf("usage: expand FILE...")
+	}
+	for _, name := range args {
+		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(os.Expand(ts.ReadFile(name), ts.Getenv)), 0o600))
 	}
 }
 

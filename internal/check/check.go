@@ -28,8 +28,10 @@ import (
 type Options struct {
 	Functions []*function.Function
 	Config    *config.Config
-	// Runner runs the steps of kpt packages that are not built in, as far as it is allowed to.
+	// Runner runs the functions that are not built in, and Helm, as far as it is allowed to.
 	Runner runner.Options
+	// Fetcher is nil unless remote bases and charts may be fetched.
+	Fetcher *kustomize.Fetcher
 	// Stream, if not nil, is checked too, as one set of objects.
 	Stream []byte
 }
@@ -108,10 +110,12 @@ func Graph(ctx context.Context, r *repository.Repository, options Options) (*kus
 
 // findUnits returns the units that the named paths are part of, and the rest of the repository's.
 func (c *checker) findUnits(ctx context.Context) (wanted, others []*units.Unit, err error) {
+	steps := pipeline.Options{Builtins: c.Functions, Prefixes: c.Config.ImagePrefixes, Known: c.known, Runner: c.Runner, SkipUnasked: true}
+	c.survey.Graph.Allow(kustomize.Allowed{Context: ctx, Steps: steps, Fetcher: c.Fetcher})
 	for _, finder := range []units.Finder{
 		flux.Finder{},
 		argocd.Finder{},
-		kpt.Finder{Options: pipeline.Options{Builtins: c.Functions, Prefixes: c.Config.ImagePrefixes, Known: c.known, Runner: c.Runner, SkipUnasked: true}},
+		kpt.Finder{Options: steps},
 		kustomizeunits.Finder{},
 		plain.Finder{},
 		stream.Finder{Data: c.Stream},
@@ -165,6 +169,7 @@ func (c *checker) judge(ctx context.Context, u *units.Unit, set *units.Set) outc
 	for _, r := range set.Objects {
 		found = append(found, c.Config.CheckIgnores(r)...)
 	}
+	found = c.survey.Graph.AtHome(found)
 	for i, f := range found {
 		found[i] = f.Hiding(set.Secrets)
 		if u.Name != "" {

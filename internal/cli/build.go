@@ -28,9 +28,7 @@ The output is ready for kubectl apply -f -, and holds the values of Secrets.
 
 Nothing is printed if any of them cannot be built, or only in part.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			return c.run(ctx, orHere(args))
+			return c.execute(cmd, args, c.run)
 		},
 	}
 	c.finder.addFlags(cmd)

@@ -39,14 +39,12 @@ check the output of helm template or kustomize build.
 With --since, check only what has changed, and report only what is new. That
 includes changes that the API server refuses, and data that would be deleted.
 
-Nothing is changed or fetched, and nothing is run unasked.`,
+Nothing is changed, and nothing is fetched or run unasked.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("since") && (c.since == "" || slices.Contains(args, "-")) {
 				return errors.New("--since needs a branch, a tag or a commit, and cannot check the input stream")
 			}
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			return c.run(ctx, orHere(args))
+			return c.execute(cmd, args, c.run)
 		},
 	}
 	c.reporting.addFlags(cmd)

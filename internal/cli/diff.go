@@ -31,9 +31,7 @@ that several units share is shown once.
 
 The exit status is 0 whether or not anything differs, and 1 if a unit cannot be built.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			return c.run(ctx, orHere(args))
+			return c.execute(cmd, args, c.run)
 		},
 	}
 	c.finder.addFlags(cmd)

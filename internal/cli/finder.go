@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"context"
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/krmpipe/krmpipe/internal/check"
+	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/internal/report"
 	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/secrets"
@@ -16,7 +20,8 @@ type finder struct {
 	*app
 	reporting
 	configuring
-	options check.Options
+	options      check.Options
+	allowNetwork bool
 }
 
 func (a *app) newFinder() finder {
@@ -26,8 +31,22 @@ func (a *app) newFinder() finder {
 func (f *finder) addFlags(cmd *cobra.Command) {
 	f.configuring.addFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.options.Runner.AllowExec, "allow-exec", false, "run the programs that Kptfiles name")
-	flags.BoolVar(&f.options.Runner.AllowImages, "allow-images", false, "run the images that Kptfiles name and that are not built in")
+	flags.BoolVar(&f.options.Runner.AllowExec, "allow-exec", false, "run the programs that Kptfiles and kustomizations name, and helm")
+	flags.BoolVar(&f.options.Runner.AllowImages, "allow-images", false, "run the images that they name and that are not built in")
+	flags.BoolVar(&f.allowNetwork, "allow-network", false, "fetch remote bases and charts")
+}
+
+// execute runs a command's work until a signal comes, and then removes what it has fetched.
+func (f *finder) execute(cmd *cobra.Command, args []string, run func(context.Context, []string) error) (err error) {
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	if f.allowNetwork {
+		if f.options.Fetcher, err = kustomize.NewFetcher(); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, f.options.Fetcher.Close()) }()
+	}
+	return run(ctx, orHere(args))
 }
 
 // open returns the workspace of some paths, or nil if the command cannot go on. It has then

@@ -2,11 +2,13 @@ package kustomize
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/resource"
 
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/internal/kustomize/provenance"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -14,8 +16,8 @@ import (
 
 // The schemas of CRDs take most of the time of real builds, since kyaml copies a subtree once for
 // each map around it. A patch, a field spec or a replacement must name a schema's key to reach into
-// it. So unless some other text of the build has that key, kustomize gets a placeholder for each
-// schema, and the record of the CRD keeps the real one.
+// it. So kustomize gets a placeholder for each schema, and the record of the CRD keeps the real one.
+// Only a step whose text has that key gets the real ones, of the objects that it works on.
 
 const (
 	crdKind        = "CustomResourceDefinition"
@@ -23,12 +25,9 @@ const (
 	placeholderKey = "krmpipe.dev/schema"
 )
 
-var errSchemaNamed = errors.New("a file of the build names " + schemaKey)
-
-// abridge returns the text of a file of objects without its schemas, or nil if it has none, or has their key elsewhere too.
+// abridge returns the text of a file of objects without its schemas, or nil if it has none.
 func (g *Graph) abridge(file *tree.File) []byte {
-	mentions := bytes.Count(file.Data, []byte(schemaKey))
-	if mentions == 0 || file.Doc == nil {
+	if file.Doc == nil || !namesSchema(file.Data) {
 		return nil
 	}
 	var out bytes.Buffer
@@ -48,10 +47,49 @@ func (g *Graph) abridge(file *tree.File) []byte {
 			return nil
 		}
 	}
-	if encoder.Close() != nil || cut != mentions {
+	if encoder.Close() != nil || cut == 0 {
 		return nil
 	}
 	return out.Bytes()
+}
+
+func namesSchema(text []byte) bool { return bytes.Contains(text, []byte(schemaKey)) }
+
+// needsSchemas reports whether what kustomize does outside of any step may reach into a schema:
+// a var, or a name reference that a configuration adds.
+func (g *Graph) needsSchemas(k *Kustomization) bool {
+	for _, entry := range k.View.Items(kustomization.Vars) {
+		if namesSchema(document.EncodeJSON(entry)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(k.Links, func(link Link) bool {
+		return (link.Field == kustomization.Configurations || link.Field == kustomization.CRDs) && namesSchema(g.Read(k, link).Data)
+	})
+}
+
+// reachesSchemas reports whether the step may look into a schema.
+func (s *step) reachesSchemas() bool {
+	return namesSchema(s.config) || slices.ContainsFunc(s.loaded, func(file *tree.File) bool { return namesSchema(file.Data) })
+}
+
+// inflate gives kustomize's copies of some objects their real schemas.
+func (g *Graph) inflate(objects []*resource.Resource) {
+	for _, res := range objects {
+		if res.GetKind() != crdKind {
+			continue
+		}
+		// A placeholder is filled in only after the walk, which then need not go through the schema.
+		var placeholders []*document.Node
+		for n := range document.Nodes(res.YNode()) {
+			if g.restoreSchema(n) != nil {
+				placeholders = append(placeholders, n)
+			}
+		}
+		for _, n := range placeholders {
+			*n = *document.Copy(g.restoreSchema(n))
+		}
+	}
 }
 
 // replaceSchemas copies a tree with each schema replaced. It fails on an alias, whose anchor may be gone.

@@ -29,6 +29,8 @@ type Build struct {
 	LacksObjects, LacksSteps bool
 	// Gaps tells what was left out only once the build ran.
 	Gaps []finding.Finding
+	// Findings holds what the build's functions report.
+	Findings []finding.Finding
 }
 
 // Edits holds the text to build in place of some kustomization files.
@@ -40,8 +42,8 @@ func (g *Graph) Build(k *Kustomization, edits Edits) (*Build, error) {
 	return g.build(k, options{edits: edits})
 }
 
-// BuildPartly is [Graph.Build] for a check. It repairs bare strings under patches, leaves out
-// what cannot be built here, and passes over the steps that fail for want of that.
+// BuildPartly is [Graph.Build] for a check. It repairs bare strings under patches, runs what is
+// [Allowed], leaves out what else cannot be built here, and passes over the steps that fail for want of that.
 func (g *Graph) BuildPartly(k *Kustomization) (*Build, error) {
 	o := options{edits: Edits{}, partly: true}
 	for _, each := range k.Closure() {
@@ -55,8 +57,6 @@ func (g *Graph) BuildPartly(k *Kustomization) (*Build, error) {
 type options struct {
 	edits  Edits
 	partly bool
-	// withSchemas is set if kustomize gets the schemas of CRDs, and not placeholders.
-	withSchemas bool
 }
 
 func (g *Graph) build(k *Kustomization, o options) (*Build, error) {
@@ -72,9 +72,6 @@ func (g *Graph) build(k *Kustomization, o options) (*Build, error) {
 	r := g.newRecording(k, closure, o)
 	output, err := r.run()
 	switch {
-	case errors.Is(r.refusal, errSchemaNamed):
-		o.withSchemas = true
-		return g.build(k, o)
 	case r.refusal != nil:
 		return nil, r.refusal
 	case err != nil:

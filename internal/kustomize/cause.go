@@ -43,6 +43,8 @@ var knownCauses = sync.OnceValue(func() []knownCause {
 		{`env source files: \[([^\]]*)\]`, "a line of $1 is not of the form KEY=value"},
 		{`illegally repeats the key`, "the generator has one key twice"},
 		{`is not a valid key name`, "the generator has a key that is not a valid name"},
+		{`unable to run: 'helm (\w+)`, "helm $1 fails"},
+		{`no repo specified for pull, no chart found at '([^']*)'`, "there is no chart at $1, and no repo to pull it from"},
 		// Other steps.
 		{`resource with name (\S+) does not match a config`, `no workload is named "$1", so its replicas cannot be set`},
 		{`nothing selected by (\S+?):`, "the replacement's source $1 matches no object"},

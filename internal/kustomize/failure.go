@@ -21,7 +21,9 @@ var BuildFailed = finding.Rule{ID: "build-failed", Severity: finding.Error, Summ
 // A Failure is the error of a build, at the line that causes it. It holds no Secret's content.
 type Failure struct {
 	finding.Finding
-	cause string
+	// Others holds what else a failing function reports.
+	Others []finding.Finding
+	cause  string
 }
 
 func failure(f finding.Finding) Failure {
@@ -60,6 +62,8 @@ func (r *recording) explain(err error) error {
 		s = r.previous
 	}
 	switch {
+	case finding.Failed(r.Findings):
+		return r.explainFunction()
 	case s != nil:
 		return s.explain(err)
 	case inPlugins().MatchString(err.Error()):
@@ -86,9 +90,9 @@ func (r *recording) explain(err error) error {
 		return errLeftOut
 	}
 	if f, ok := r.afterLastStep(err, buildFailed(k, cause)); ok && at == nil {
-		return Failure{f, cause}
+		return Failure{Finding: f, cause: cause}
 	}
-	return Failure{k.Resource.Locate(at, buildFailed(k, cause)), cause}
+	return Failure{Finding: k.Resource.Locate(at, buildFailed(k, cause)), cause: cause}
 }
 
 // afterLastStep places a failure of name references or vars: at the path under configurations
@@ -132,6 +136,17 @@ func (g *Graph) placeOfText(file *tree.File, text string) (finding.Position, boo
 	return finding.Position{}, false
 }
 
+func (r *recording) explainFunction() error {
+	var all []finding.Finding
+	for _, f := range r.Findings {
+		all = append(all, f.Hiding(r.Secrets))
+	}
+	i := slices.IndexFunc(all, func(f finding.Finding) bool { return f.Severity == finding.Error })
+	first := failure(all[i])
+	first.Others = slices.Delete(all, i, i+1)
+	return first
+}
+
 // entryNamedIn returns the last path of k that a message names, or nil.
 func (r *recording) entryNamedIn(k *Kustomization, message string) *document.Node {
 	for _, match := range slices.Backward(atEntry().FindAllStringSubmatch(message, -1)) {
@@ -170,7 +185,7 @@ func (s *step) explain(err error) error {
 	if s.secret || s.field == kustomization.SecretGenerator {
 		located.Excerpt = ""
 	}
-	return Failure{located, cause}
+	return Failure{Finding: located, cause: cause}
 }
 
 // soughtPatch returns the document, in a patch file, of the object that the step looked for last.
@@ -195,7 +210,7 @@ func (r *recording) explainPanic() error {
 	if len(r.files) > 0 {
 		f.Position = finding.Position{File: r.files[len(r.files)-1].Path, Line: 1, Column: 1}
 	}
-	return Failure{f, cause}
+	return Failure{Finding: f, cause: cause}
 }
 
 // misshapenObject looks for what kyaml's getters panic on, in the last file first.

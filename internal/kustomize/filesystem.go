@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -57,6 +56,9 @@ func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
 	if k := fs.kustomizations[name]; k != nil && fs.running == nil {
 		return fs.enter(k, filepath.Dir(name))
 	}
+	if l := fs.layers[filepath.Dir(name)]; l != nil && l.inspect().standIns[filepath.Base(name)] != nil {
+		return l.inspect().standIns[filepath.Base(name)], nil
+	}
 	// kustomize tries each base as a file first, and each name of a kustomization file.
 	info, err := fs.graph.Repository.FS.Stat(name)
 	if err != nil && fs.running != nil && fs.partly && fs.graph.Repository.Ignored(fs.graph.Repository.Name(name), false) {
@@ -79,10 +81,13 @@ func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
 	}
 	if fs.running != nil {
 		fs.running.loaded = append(fs.running.loaded, file)
-		return fs.withoutSchemas(fs.textOf(fs.kustomizations[name], file), nil)
+		return fs.textOf(fs.kustomizations[name], file), nil
 	}
 	fs.noteFile(file)
-	return fs.withoutSchemas(file.Data, prepared.abridged)
+	if prepared.abridged != nil && !fs.withSchemas {
+		return prepared.abridged, nil
+	}
+	return file.Data, nil
 }
 
 // readIgnored stands in for a file that each user makes for themselves. A generator goes on without its content.
@@ -156,7 +161,7 @@ func (fs *fileSystem) enter(k *Kustomization, dir string) ([]byte, error) {
 		}
 	}
 	fs.layers[dir], fs.previous = &layer{Kustomization: k, steps: map[string]int{}}, nil
-	return fs.withoutSchemas(text, nil)
+	return text, nil
 }
 
 // decode reads a kustomization with kustomize's own decoder, which alone says what two equal keys come to.
@@ -168,18 +173,4 @@ func (g *Graph) decode(text []byte) (*types.Kustomization, error) {
 		return &k, err
 	}))
 	return once.(func() (*types.Kustomization, error))()
-}
-
-// withoutSchemas returns the abridged form of a text that holds schemas. If there is none, the
-// text may reach into a schema, and the build starts again with all of them.
-func (fs *fileSystem) withoutSchemas(text, abridged []byte) ([]byte, error) {
-	switch {
-	case fs.withSchemas:
-		return text, nil
-	case abridged != nil:
-		return abridged, nil
-	case bytes.Contains(text, []byte(schemaKey)):
-		return fs.refuse(errSchemaNamed)
-	}
-	return text, nil
 }

@@ -1,6 +1,6 @@
 // Package kustomize finds kustomizations and builds them in-process with kustomize's own library,
-// recording where each field of the output was written. It never fetches a remote base, runs a
-// plugin or calls Helm.
+// recording where each field of the output was written. It fetches a remote base, runs a
+// program or calls Helm only where that is [Allowed].
 package kustomize
 
 import (
@@ -50,6 +50,8 @@ const (
 	ToNothing
 	// ToRemote is a URL, or a path in a submodule that is not checked out.
 	ToRemote
+	// ToUnfetched is a URL that could not be fetched. One that could leads to its file or folder.
+	ToUnfetched
 	// ToOutside is what may not be read, whether or not it is there.
 	ToOutside
 )
@@ -66,7 +68,10 @@ type Graph struct {
 	// Drafts holds those that an applier builds, and that no file holds as they are.
 	Drafts []*Kustomization
 
-	byName map[string]*Kustomization
+	allowed Allowed
+	byName  map[string]*Kustomization
+	// remotes holds, by URL, what was fetched.
+	remotes map[string]*remote
 	// prepared holds by file, and decoded by a kustomization's text, a function that works it out once.
 	prepared, decoded sync.Map
 	// schemas holds the schemas of CRDs by the placeholders that kustomize gets in their place.
@@ -75,7 +80,7 @@ type Graph struct {
 
 // NewGraph returns a graph with no kustomization yet.
 func NewGraph(r *repository.Repository) *Graph {
-	return &Graph{Repository: r, byName: map[string]*Kustomization{}}
+	return &Graph{Repository: r, byName: map[string]*Kustomization{}, remotes: map[string]*remote{}}
 }
 
 // Read returns the file that a link of k leads to. It is empty if that is no readable file.
@@ -138,20 +143,25 @@ func (g *Graph) link(k *Kustomization) {
 	if k.Resource == nil {
 		return
 	}
-	k.View = kustomization.View{Root: k.Resource.Root}
+	k.View, k.Links = kustomization.View{Root: k.Resource.Root}, nil
 	for _, use := range kustomization.Uses(k.Resource.Root) {
 		k.Links = append(k.Links, g.follow(k, use))
 	}
 }
 
 func (g *Graph) follow(k *Kustomization, use kustomization.Use) Link {
-	if kustomization.Remote(use.Path) {
+	name := path.Join(k.Dir, use.Path)
+	switch fetched := g.remotes[use.Path]; {
+	case fetched != nil && fetched.file != "":
+		name = fetched.file
+	case fetched != nil:
+		return Link{Use: use, Leads: ToUnfetched}
+	case kustomization.Remote(use.Path):
 		return Link{Use: use, Leads: ToRemote}
+	case path.IsAbs(use.Path):
+		name = use.Path
 	}
-	link := Link{Use: use, File: g.Repository.Name(path.Join(k.Dir, use.Path))}
-	if path.IsAbs(use.Path) {
-		link.File = g.Repository.Name(use.Path)
-	}
+	link := Link{Use: use, File: g.Repository.Name(name)}
 	info, err := g.Repository.FS.Stat(link.File)
 	mayBeBase := use.Role == kustomization.Resource || use.Field.ListsPlugins()
 	switch {

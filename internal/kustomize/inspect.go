@@ -27,9 +27,12 @@ type inspection struct {
 	broken bool
 	// ignored holds the faults of missing files that git ignores, and reaching that of files outside its folder.
 	ignored, reaching []finding.Finding
-	// text, if not nil, is built in place of the file: bare strings are repaired, and outsiders left out.
+	// text, if not nil, is built in place of the file: bare strings are repaired, and outsiders swapped.
 	text                     []byte
 	lacksObjects, lacksSteps bool
+	// functions holds those that may run, and standIns the files that kustomize gets for them, by name.
+	functions []plugin
+	standIns  map[string][]byte
 }
 
 // A Builder says how kustomize is run on a kustomization.
@@ -54,7 +57,7 @@ func (k *Kustomization) Faults(b Builder) (faults []finding.Finding, broken bool
 }
 
 func (g *Graph) inspect(k *Kustomization) *inspection {
-	i := &inspection{faults: slices.Clone(k.Findings)}
+	i := &inspection{faults: slices.Clone(k.Findings), standIns: map[string][]byte{}}
 	if k.Resource == nil {
 		if len(i.faults) == 0 {
 			i.faults = append(i.faults, BuildFailed.New("the kustomization is empty, or is not a map").At(finding.Position{File: k.Path, Line: 1, Column: 1}))
@@ -72,26 +75,44 @@ func (g *Graph) inspect(k *Kustomization) *inspection {
 			i.faults, i.broken = append(i.faults, faults...), i.broken || finding.Failed(faults)
 		}
 		listed[link.File] = listed[link.File] || link.Role == kustomization.Resource
-		if _, inside := g.Repository.Below(g.Repository.Real(k.Dir), g.Repository.Real(link.File)); link.Leads == ToFile && !inside && i.reaching == nil {
+		if g.ReachesOutside(k, link) && i.reaching == nil {
 			i.reaching = []finding.Finding{reaching(k, link)}
 		}
 	}
 
-	outsiders := g.Outsiders(k)
-	for _, o := range outsiders {
-		i.faults = append(i.faults, k.Resource.Locate(o.Entry, o.Gap(k.Resource.PlaceOf(o.Entry).String())))
+	i.inspectOutsiders(g, k)
+	i.faults, i.reaching = g.AtHome(i.faults), g.AtHome(i.reaching)
+	return i
+}
+
+// inspectOutsiders swaps the entries that kustomize must not see: for what was fetched, for the
+// stand-ins of functions that may run, and else for nothing.
+func (i *inspection) inspectOutsiders(g *Graph, k *Kustomization) {
+	var swaps []swap
+	for _, link := range k.Links {
+		if g.remotes[link.Path] != nil && link.File != "" && !link.ReadByStep() {
+			swaps = append(swaps, swap{link.Field, link.Node, g.localPath(k, link)})
+		}
+	}
+	for _, o := range g.Outsiders(k) {
 		for _, p := range o.plugins {
 			i.faults = append(i.faults, g.checkPlugin(p)...)
 		}
-		i.lacksObjects = i.lacksObjects || o.makesObjects()
-		i.lacksSteps = i.lacksSteps || !o.makesObjects() && o.Field != kustomization.Validators
+		switch {
+		case !g.mayRun(o):
+			i.faults = append(i.faults, k.Resource.Locate(o.Entry, o.Gap(k.Resource.PlaceOf(o.Entry).String())))
+			i.lacksObjects = i.lacksObjects || o.makesObjects()
+			i.lacksSteps = i.lacksSteps || !o.makesObjects() && o.Field != kustomization.Validators
+			swaps = append(swaps, swap{o.Field, o.Entry, ""})
+		case len(o.plugins) > 0:
+			swaps = append(swaps, swap{o.Field, o.Entry, i.standIn(g, k, o)})
+		}
 	}
-	if len(outsiders) > 0 && i.text == nil {
-		i.text = without(k.Data, outsiders)
-	} else if len(outsiders) > 0 {
-		i.text = without(i.text, outsiders)
+	if len(swaps) > 0 && i.text == nil {
+		i.text = swapped(k.Data, swaps)
+	} else if len(swaps) > 0 {
+		i.text = swapped(i.text, swaps)
 	}
-	return i
 }
 
 // inspectForm reports deprecated fields and bare strings, and repairs those so that the rest can be checked.
@@ -123,6 +144,8 @@ func (g *Graph) checkLink(k *Kustomization, link Link, listed bool) []finding.Fi
 	switch {
 	case link.Leads == ToRemote:
 		return nil
+	case link.Leads == ToUnfetched:
+		return []finding.Finding{unfetched(k, link)}
 	case link.Leads == ToOutside:
 		return []finding.Finding{g.outside(k, link)}
 	case link.Leads == ToNothing && link.Field == kustomization.HelmCharts:
@@ -201,4 +224,13 @@ func reaching(k *Kustomization, link Link) finding.Finding {
 	f := Restricted.New("%q is outside this kustomization's folder, which kustomize refuses unless its load restrictor is off", link.Path).
 		WithHint("move the file into %s, or into a base or a component", k.Dir)
 	return k.Resource.Locate(link.Node, f.About(link.Path))
+}
+
+// ReachesOutside reports whether a link of k is to a file that kustomize's load restrictor would refuse.
+func (g *Graph) ReachesOutside(k *Kustomization, link Link) bool {
+	if link.Leads != ToFile || g.remotes[link.Path] != nil {
+		return false
+	}
+	_, inside := g.Repository.Below(g.Repository.Real(k.Dir), g.Repository.Real(link.File))
+	return !inside
 }

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
@@ -9,21 +10,26 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
+// builtinVersion is the apiVersion of kustomize's own plugins.
+const builtinVersion = "builtin"
+
 // An Unbuildable is the error of a build that may be sound, but needs what is never done here.
 type Unbuildable struct {
 	Needs string
 	// sort is what a summary counts it as.
 	sort string
+	// hint says how to have it checked, or is "".
+	hint string
 }
 
 func (u Unbuildable) Error() string { return "it needs " + u.Needs }
 
 var (
-	errRemote  = Unbuildable{"something remote", "remote base"}
-	errHelm    = Unbuildable{"Helm", "Helm chart"}
-	errPlugin  = Unbuildable{"a plugin or function", "kustomize plugin"}
-	errIgnored = Unbuildable{"a file that git ignores", "git-ignored file"}
-	errLeftOut = Unbuildable{"what is left out", "unfinished build"}
+	errRemote  = Unbuildable{"something remote", "remote base", "pass --allow-network to fetch it, or check out the submodule"}
+	errHelm    = Unbuildable{"Helm", "Helm chart", "if you trust the chart, install helm and pass --allow-exec"}
+	errPlugin  = Unbuildable{"a plugin or function", "kustomize plugin", "if you trust it, pass --allow-exec or --allow-images; or pipe kustomize build into krmpipe check -"}
+	errIgnored = Unbuildable{"a file that git ignores", "git-ignored file", ""}
+	errLeftOut = Unbuildable{"what is left out", "unfinished build", ""}
 )
 
 // RunsProgram tells Helm and plugins from what only has to be fetched.
@@ -32,7 +38,7 @@ func (u Unbuildable) RunsProgram() bool { return u == errHelm || u == errPlugin 
 // Gap returns the finding that something, known by a name, is left out for this reason.
 func (u Unbuildable) Gap(name string) finding.Finding {
 	return function.Unchecked(u.sort, name, "this needs %s, so it is left out of the check", u.Needs).
-		WithHint("to check all of it, pipe kustomize build into krmpipe check -")
+		WithHint("%s", cmp.Or(u.hint, "to check all of it, pipe kustomize build into krmpipe check -"))
 }
 
 // An Outsider is a list entry of a kustomization that is never built here.
@@ -42,6 +48,8 @@ type Outsider struct {
 	Entry *document.Node
 
 	plugins []plugin
+	// inFolder is set if a kustomization of their own makes the plugins' configurations.
+	inFolder bool
 }
 
 // makesObjects tells an entry that adds objects from one that may change those that are there.
@@ -56,10 +64,9 @@ func (o Outsider) makesObjects() bool {
 func (g *Graph) Outsiders(k *Kustomization) []Outsider {
 	var found []Outsider
 	for _, link := range k.Links {
-		readByStep := link.Role == kustomization.Patch || link.Role == kustomization.Data || link.Field == kustomization.Replacements
-		if link.Leads == ToRemote && !readByStep {
+		if link.Leads == ToRemote && !link.ReadByStep() {
 			found = append(found, Outsider{Unbuildable: errRemote, Field: link.Field, Entry: link.Node})
-		} else if g.isIgnored(link) && !readByStep {
+		} else if g.isIgnored(link) && !link.ReadByStep() {
 			found = append(found, Outsider{Unbuildable: errIgnored, Field: link.Field, Entry: link.Node})
 		}
 	}
@@ -71,8 +78,9 @@ func (g *Graph) Outsiders(k *Kustomization) []Outsider {
 	for _, field := range []kustomization.Field{kustomization.Generators, kustomization.Transformers, kustomization.Validators} {
 		for _, entry := range k.View.Items(field) {
 			o := Outsider{Unbuildable: errPlugin, Field: field, Entry: entry}
+			o.inFolder = slices.ContainsFunc(k.Links, func(link Link) bool { return link.Node == entry && link.Base != nil })
 			for _, config := range g.configurationsAt(k, entry) {
-				if config.APIVersion() != "builtin" {
+				if config.APIVersion() != builtinVersion {
 					o.plugins = append(o.plugins, plugin{config, k, field, entry})
 				} else if config.Kind() == "HelmChartInflationGenerator" {
 					o.Unbuildable = errHelm
@@ -122,17 +130,27 @@ func (g *Graph) configurationsAt(k *Kustomization, entry *document.Node) []*docu
 	return configs
 }
 
-// without returns the text of a kustomization with some entries left out.
-func without(text []byte, outsiders []Outsider) []byte {
+// A swap is what kustomize gets in place of a list's entry. With no text, the entry is left out.
+type swap struct {
+	field kustomization.Field
+	entry *document.Node
+	text  string
+}
+
+// swapped returns the text of a kustomization with some entries swapped.
+func swapped(text []byte, swaps []swap) []byte {
 	file, err := document.Parse("", text)
 	if err != nil {
 		return text
 	}
 	view := kustomization.View{Root: file.Roots[0]}
-	for _, o := range outsiders {
-		list := view.Get(o.Field)
-		if i := slices.IndexFunc(document.Items(list), func(n *document.Node) bool { return document.Equal(n, o.Entry) }); i >= 0 {
+	for _, s := range swaps {
+		list := view.Get(s.field)
+		i := slices.IndexFunc(document.Items(list), func(n *document.Node) bool { return document.Equal(n, s.entry) })
+		if i >= 0 && s.text == "" {
 			file.Splice(list, i, i+1)
+		} else if i >= 0 {
+			file.Splice(list, i, i+1, document.NewString(s.text))
 		}
 	}
 	if data, changed, err := file.Bytes(); err == nil && changed {

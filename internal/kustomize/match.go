@@ -31,7 +31,7 @@ func (s *step) noteMatch(n *document.Node, found bool, describe func() finding.F
 	n = cmp.Or(n, s.entry, s.holder.Root)
 	at := s.holder.PlaceOf(n).Position
 	m := Match{At: finding.Position{File: at.File, Line: at.Line, Column: at.Column}}
-	if !found && !s.lacksInput() && !s.awaitsObjects() {
+	if !found && !s.lacksInput() && !s.awaitsObjects() && !s.graph.Repository.IsFetched(at.File) {
 		m.Miss = new(s.holder.Locate(n, describe()))
 	}
 	s.Matches = append(s.Matches, m)

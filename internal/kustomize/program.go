@@ -45,16 +45,25 @@ func (g *Graph) checkPlugin(p plugin) []finding.Finding {
 	if f, ok := g.checkProgram(p, n, document.Text(spec, "exec", "path")); !ok {
 		findings = append(findings, g.locate(p, n, "path:", f))
 	}
-	for _, settings := range []*document.Node{p.Root, document.Get(p.Root, "data")} {
-		value := document.Get(settings, "omitItems")
-		if omits, _ := document.ParseBool(document.Text(value)); omits && n != nil && p.field == kustomization.Transformers {
-			f := function.ConfigInvalid.New("omitItems under transformers makes the function return no objects, so the build is empty and a pruning applier deletes everything").
-				WithHint("remove omitItems, or list the function under validators")
-			if !p.isInline() {
-				f = f.WithGuess(p.DeleteEdit(settings, "omitItems"))
-			}
-			findings = append(findings, g.locate(p, value, "omitItems", f))
+	settings := p.Root
+	if p.Kind() == "ConfigMap" {
+		settings = document.Get(p.Root, "data")
+	}
+	value := document.Get(settings, "omitItems")
+	omits, _ := document.ParseBool(document.Text(value))
+	call, isCall := p.call()
+	switch {
+	case omits && n != nil && p.field == kustomization.Transformers:
+		f := function.ConfigInvalid.New("omitItems under transformers makes the function return no objects, so the build is empty and a pruning applier deletes everything").
+			WithHint("remove omitItems, or list the function under validators")
+		if !p.isInline() {
+			f = f.WithGuess(p.DeleteEdit(settings, "omitItems"))
 		}
+		findings = append(findings, g.locate(p, value, "omitItems", f))
+	case !omits && p.field == kustomization.Validators && isCall && g.allowed.Steps.BuiltinFor(call) != nil:
+		f := function.ConfigInvalid.New("under validators, kustomize fails a function that returns its input, as this one does").
+			WithHint(`set omitItems: "true", or list the function last under transformers`)
+		findings = append(findings, g.locate(p, n, functionAnnotation, f))
 	}
 	return findings
 }
@@ -63,7 +72,7 @@ func (g *Graph) checkPlugin(p plugin) []finding.Finding {
 // kustomization that lists it, and not from the file that declares it. n is the function's annotation.
 func (g *Graph) checkProgram(p plugin, n *document.Node, program string) (finding.Finding, bool) {
 	dir, isBare, isAbsolute := p.owner.Dir, !strings.Contains(program, "/"), filepath.IsAbs(program)
-	if _, notOnPath := exec.LookPath(program); program == "" || isBare && notOnPath == nil {
+	if _, notOnPath := exec.LookPath(program); program == "" || isBare && notOnPath == nil || program == "krmpipe" {
 		return finding.Finding{}, true
 	}
 	name := program

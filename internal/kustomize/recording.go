@@ -36,6 +36,8 @@ type recording struct {
 	// finished, if that was a step.
 	running, previous *step
 	holdsSecret       bool
+	// withSchemas is set if kustomize gets the schemas of CRDs from the start, and not placeholders.
+	withSchemas bool
 	// aliasGrowth and replacementGrowth add up what is bounded for the whole build.
 	aliasGrowth, replacementGrowth int
 	// refusal is kept here because kustomize swallows or rewords the errors of reads.
@@ -76,6 +78,7 @@ func (g *Graph) newRecording(k *Kustomization, closure []*Kustomization, o optio
 			r.LacksObjects = r.LacksObjects || each.inspect().lacksObjects
 			r.LacksSteps = r.LacksSteps || each.inspect().lacksSteps
 		}
+		r.withSchemas = r.withSchemas || g.needsSchemas(each)
 		r.holdsSecret = r.holdsSecret || each.View.Has(kustomization.SecretGenerator)
 	}
 	return r

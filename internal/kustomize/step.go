@@ -28,6 +28,11 @@ type step struct {
 	entry  *document.Node
 	layer  *layer
 
+	// function is what the step runs in place of its plugin, or nil.
+	function *plugin
+	// download is where Helm is to pull a chart to, or nil.
+	download *download
+
 	helpers *resmap.PluginHelpers
 	config  []byte
 	// loaded holds the files that the step has read.
@@ -91,6 +96,9 @@ func (r *recording) newStep(plugin string, helpers *resmap.PluginHelpers, config
 func (s *step) findConfiguration() {
 	root, _ := document.ParseValue(string(s.config))
 	id := identityOf(root).kindAndName()
+	if s.findFunction(id.name) {
+		return
+	}
 	for _, entry := range s.layer.View.Items(kustomization.Generators, kustomization.Transformers, kustomization.Validators) {
 		if slices.ContainsFunc(inlineObjects(entry), func(r *document.Resource) bool { return identityOf(r.Root).kindAndName() == id }) {
 			s.entry = entry
@@ -110,7 +118,9 @@ type stepLoader struct {
 
 // Load never lets kustomize's own loader see a URL, which it would fetch.
 func (l stepLoader) Load(name string) ([]byte, error) {
-	if kustomization.Remote(name) {
+	if fetched := l.step.graph.remotes[name]; fetched != nil && fetched.file != "" {
+		name = fetched.file
+	} else if kustomization.Remote(name) {
 		return nil, l.step.leaveOut(errRemote)
 	}
 	return l.Loader.Load(name)
@@ -121,7 +131,12 @@ func (s *step) leaveOut(needs Unbuildable) error {
 	if !s.partly {
 		s.refusal = needs
 	}
-	s.skipped, s.LacksSteps = true, true
+	s.skipped = true
+	if s.field == kustomization.HelmCharts {
+		s.LacksObjects = true
+	} else {
+		s.LacksSteps = true
+	}
 	s.Gaps = append(s.Gaps, s.holder.Locate(s.entry, needs.Gap(s.holder.PlaceOf(cmp.Or(s.entry, s.holder.Root)).String())))
 	return needs
 }
@@ -139,8 +154,11 @@ func (s *step) during(part func() error) error {
 
 func (s *step) configure(plugin resmap.Configurable) error {
 	return s.during(func() error {
+		if s.function != nil {
+			return nil
+		}
 		if s.field == kustomization.HelmCharts {
-			return s.leaveOut(errHelm)
+			return s.configureHelm(plugin)
 		}
 		err := plugin.Config(s.helpers, s.config)
 		s.configured = err == nil
@@ -155,6 +173,13 @@ func (s *step) generate(plugin resmap.GeneratorPlugin) (resmap.ResMap, error) {
 	err := s.during(func() error {
 		if s.skipped {
 			return nil
+		}
+		if s.function != nil {
+			return s.runFunction(made)
+		}
+		if s.download != nil {
+			s.download.Lock()
+			defer s.download.Unlock()
 		}
 		output, err := plugin.Generate()
 		if err != nil {
@@ -191,10 +216,15 @@ func (s *step) transform(plugin resmap.TransformerPlugin, objects resmap.ResMap)
 	for _, res := range objects.Resources() {
 		s.recordOf(res)
 	}
+	if !s.isPatch() && s.reachesSchemas() {
+		s.graph.inflate(objects.Resources())
+	}
 	return s.during(func() error {
 		switch {
 		case s.skipped:
 			return nil
+		case s.function != nil:
+			return s.runFunction(objects)
 		case s.field == kustomization.Replacements:
 			return s.replace(objects)
 		case s.isPatch():
@@ -247,10 +277,17 @@ type watchedObjects struct {
 	found []*resource.Resource
 }
 
+func (w *watchedObjects) take(found ...*resource.Resource) {
+	w.found = append(w.found, found...)
+	if w.step.reachesSchemas() {
+		w.step.graph.inflate(found)
+	}
+}
+
 func (w *watchedObjects) Select(target types.Selector) ([]*resource.Resource, error) {
 	found, err := w.ResMap.Select(target)
 	if err == nil {
-		w.found = append(w.found, found...)
+		w.take(found...)
 		w.step.matchTarget(target, w.ResMap, len(found) > 0)
 	}
 	return found, err
@@ -261,7 +298,7 @@ func (w *watchedObjects) GetById(id resid.ResId) (*resource.Resource, error) {
 	w.step.sought = &id
 	found, err := w.ResMap.GetById(id)
 	if err == nil {
-		w.found = append(w.found, found)
+		w.take(found)
 	} else if w.step.lacksInput() && len(w.GetMatchingResourcesByAnyId(id.Equals)) == 0 {
 		// The patch is for an object that was left out. A stand-in lets the patches after it run.
 		standIn, metadata := document.NewStrings("apiVersion", id.ApiVersion(), "kind", id.Kind), document.NewStrings("name", id.Name, "namespace", id.Namespace)

@@ -21,7 +21,7 @@ func undecodable(k *Kustomization, err error) Failure {
 	f := buildFailed(k, cause)
 	match := decoderError().FindStringSubmatch(err.Error())
 	if match == nil {
-		return Failure{k.Resource.Locate(nil, f), cause}
+		return Failure{Finding: k.Resource.Locate(nil, f), cause: cause}
 	}
 	unknown, mistyped, wanted := match[1], match[2], match[3]
 	for field, value := range document.Fields(k.Resource.Root) {
@@ -33,7 +33,7 @@ func undecodable(k *Kustomization, err error) Failure {
 				continue
 			}
 			if unknown != "" {
-				return Failure{unknownKey(k, key, key == field, f), cause}
+				return Failure{Finding: unknownKey(k, key, key == field, f), cause: cause}
 			}
 			f.Hint = "check its dashes, quotes and indentation"
 			if wanted == "string" {
@@ -44,10 +44,10 @@ func undecodable(k *Kustomization, err error) Failure {
 					key = inner
 				}
 			}
-			return Failure{k.Resource.Locate(key, f), cause}
+			return Failure{Finding: k.Resource.Locate(key, f), cause: cause}
 		}
 	}
-	return Failure{k.Resource.Locate(nil, f), cause}
+	return Failure{Finding: k.Resource.Locate(nil, f), cause: cause}
 }
 
 // partsOf returns a list of one entry for each entry of a list, and any other value as it is.

@@ -31,6 +31,8 @@ type Repository struct {
 	Roots []*Root
 	// FS lists folders and describes files. It knows no bounds, so content is read with [Repository.Read].
 	FS tree.FS
+	// Fetched is the real path of a further folder that may be read, which holds what came over the network, or "".
+	Fetched string
 
 	cwd string
 	// overlay is FS if this is another state of the repository under. The two share the files that do not differ.
@@ -205,7 +207,7 @@ func (r *Repository) RootOf(name string) *Root {
 	var found *Root
 	for _, root := range r.Roots {
 		inside, ok := r.Below(root.real, r.Real(name))
-		if ok && slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
+		if ok && inGitFolder(inside) {
 			return nil
 		}
 		if ok && (found == nil || len(root.real) > len(found.real)) {
@@ -224,20 +226,33 @@ func (r *Repository) InGit(name string) bool {
 // Readable reports whether a file may be read on behalf of the kustomization in dir, which may
 // be "". Where no git repository sets the bounds, that reads its own folder, as kustomize does.
 func (r *Repository) Readable(dir, name string) bool {
-	if r.RootOf(name) != nil {
+	if r.RootOf(name) != nil || r.IsFetched(name) {
 		return true
 	}
 	if dir == "" || !r.MayEnter(dir) {
 		return false
 	}
 	inside, ok := r.Below(r.Real(dir), r.Real(name))
-	return ok && !slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git")
+	return ok && !inGitFolder(inside)
+}
+
+// IsFetched reports whether a file came over the network. The folder in which git keeps a clone's URL did not.
+func (r *Repository) IsFetched(name string) bool {
+	if r.Fetched == "" {
+		return false
+	}
+	inside, ok := r.Below(r.Fetched, r.Real(name))
+	return ok && !inGitFolder(inside)
+}
+
+func inGitFolder(name string) bool {
+	return slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
 }
 
 // MayEnter reports whether a folder may serve as a base. kustomize takes one from anywhere, and
 // so does a check outside of git.
 func (r *Repository) MayEnter(dir string) bool {
-	return r.RootOf(dir) != nil || slices.ContainsFunc(r.Roots, func(root *Root) bool { return root.Git == nil })
+	return r.RootOf(dir) != nil || r.IsFetched(dir) || slices.ContainsFunc(r.Roots, func(root *Root) bool { return root.Git == nil })
 }
 
 func (r *Repository) refusal(name string) finding.Finding {

@@ -11,7 +11,7 @@ import (
 )
 
 // scriptEndings are how the files end that set a cluster up by other means than its manifests.
-var scriptEndings = strings.Fields(".tf .hcl .sh .bash .just justfile makefile .j2 .tpl .tmpl .gotmpl taskfile.yaml taskfile.yml")
+var scriptEndings = strings.Fields(".tf .hcl .sh .bash .just justfile makefile tiltfile .mk .j2 .tpl .tmpl .gotmpl taskfile.yaml taskfile.yml")
 
 // NamedInScripts reports whether Terraform, a script or a template in the root of a file holds a name as a whole word.
 func (r *Repository) NamedInScripts(file, name string) bool {

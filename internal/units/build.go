@@ -26,10 +26,10 @@ func (s *Survey) Build(k *kustomize.Kustomization, builder kustomize.Builder, ta
 	if unbuildable, ok := errors.AsType[kustomize.Unbuildable](err); ok {
 		set.Findings = append(set.Findings, k.Resource.Locate(nil, unbuildable.Gap(k.Dir)))
 	} else if failure, ok := errors.AsType[kustomize.Failure](err); ok {
-		set.BuildFindings = []finding.Finding{failure.Finding}
+		set.BuildFindings = s.Graph.AtHome(append([]finding.Finding{failure.Finding}, failure.Others...))
 	} else {
 		set.Objects, set.Matches, set.Secrets = built.Objects, built.Matches, built.Secrets
-		set.Findings = append(set.Findings, built.Gaps...)
+		set.Findings, set.BuildFindings = append(set.Findings, built.Gaps...), built.Findings
 		set.Target.Partial = target.Partial || built.LacksObjects
 		set.Target.Unfinished = target.Unfinished || built.LacksSteps
 	}

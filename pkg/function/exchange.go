@@ -30,7 +30,7 @@ type Exchange struct {
 // bookkeeping lists the annotations that orchestrators and their libraries add on the way.
 var bookkeeping = []string{
 	PathAnnotation, IndexAnnotation, PackageAnnotation, LegacyPathAnnotation, LegacyIndexAnnotation,
-	IDAnnotation, legacyIDAnnotation, IndentAnnotation,
+	IDAnnotation, legacyIDAnnotation, IndentAnnotation, kustomizeAnnotation,
 	"internal.config.kubernetes.io/annotations-migration-resource-id", "internal.config.kubernetes.io/kpt-resource-id",
 }
 
@@ -81,6 +81,9 @@ func (x *Exchange) pathOf(r *document.Resource) (dir, inside string) {
 // Marks returns the annotations that the other side sees on the resource at an index, as keys and values in turn.
 func (x *Exchange) Marks(i int) []string {
 	r, id := x.in.Resources[i], strconv.Itoa(i+1)
+	if x.in.FromKustomize {
+		return []string{legacyIDAnnotation, id, IDAnnotation, id, kustomizeAnnotation, "kind: " + r.Kind() + "\nname: " + r.Name() + "\n"}
+	}
 	dir, inside := x.pathOf(r)
 	index := strconv.Itoa(r.Index)
 	marks := []string{

@@ -35,6 +35,9 @@ func (r *renderer) runExternal(ctx context.Context, run *Run, in function.Input)
 }
 
 func (r *renderer) start(ctx context.Context, step *Step, input func() []byte) (*runner.Output, *runner.Refusal) {
+	if step.plugin != nil && step.Exec != "" {
+		return r.Runner.ExecIn(ctx, step.plugin.Dir, step.plugin.Command, step.plugin.Env, input)
+	}
 	if step.Exec != "" {
 		return r.Runner.Exec(ctx, step.Package, step.Exec, input)
 	}

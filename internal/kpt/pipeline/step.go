@@ -22,6 +22,8 @@ type Step struct {
 	// Builtin is the function that runs in-process for Image, or nil.
 	Builtin *function.Function
 
+	// plugin is set, and pkg and kptfile are not, if a kustomization asks for the step.
+	plugin  *Plugin
 	pkg     *tree.Package
 	kptfile *document.Resource
 	// node is the step in the Kptfile as it was read, where it is at index in its list.

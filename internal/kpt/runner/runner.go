@@ -30,6 +30,10 @@ type Options struct {
 	// Pull is one of [PullPolicies].
 	Pull    string
 	Timeout time.Duration
+
+	// dir and env are those of one run, where they are not the caller's.
+	dir string
+	env []string
 }
 
 // PullPolicies returns kpt's names for when to pull an image, the default first.
@@ -85,13 +89,26 @@ func Locate(dir, command string) ([]string, *Refusal) {
 // Exec runs the `exec:` of a Kptfile in dir. It calls input only if the program is started.
 func (o Options) Exec(ctx context.Context, dir, command string, input func() []byte) (*Output, *Refusal) {
 	if !o.AllowExec {
-		return nil, &Refusal{Reason: "programs are not run unasked", Hint: "if you trust it, pass --allow-exec", Unasked: true}
+		return nil, execUnasked()
 	}
 	words, refusal := Locate(dir, command)
 	if refusal != nil {
 		return nil, refusal
 	}
 	return o.run(ctx, words, input())
+}
+
+// ExecIn runs a program as kustomize does: in dir, which a relative path starts from, and with further variables.
+func (o Options) ExecIn(ctx context.Context, dir string, words, env []string, input func() []byte) (*Output, *Refusal) {
+	if !o.AllowExec {
+		return nil, execUnasked()
+	}
+	o.dir, o.env = dir, env
+	return o.run(ctx, words, input())
+}
+
+func execUnasked() *Refusal {
+	return &Refusal{Reason: "programs are not run unasked", Hint: "if you trust it, pass --allow-exec", Unasked: true}
 }
 
 // Image runs a container as kpt does: as nobody, with no network and no new privileges.
@@ -153,6 +170,8 @@ func (o Options) run(ctx context.Context, words []string, input []byte) (*Output
 	stderr := &tail{limit: mostStderr}
 
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+	cmd.Dir = o.dir
+	cmd.Env = append(cmd.Environ(), o.env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), stdout, stderr
 	cmd.WaitDelay = time.Second // for children that outlive it, and hold its pipes open
 	killGroup := isolate(cmd)

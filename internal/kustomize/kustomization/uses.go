@@ -89,3 +89,11 @@ var remote = sync.OnceValue(func() *regexp.Regexp {
 
 // Remote reports whether kustomize would fetch the path, or clone it with git.
 func Remote(path string) bool { return strings.ContainsAny(path, ":@/") && remote().MatchString(path) }
+
+// OverHTTP reports whether kustomize tries a remote path as a file, before it tries git.
+func OverHTTP(path string) bool {
+	return strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://")
+}
+
+// ReadByStep reports whether a generator or transformer reads the path, and not kustomize's loader of bases.
+func (u Use) ReadByStep() bool { return u.Role == Patch || u.Role == Data || u.Field == Replacements }

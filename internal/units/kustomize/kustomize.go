@@ -17,6 +17,7 @@ type Finder struct{}
 
 // Find implements [units.Finder].
 func (Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
+	s.Unrestricted = s.Unrestricted || scriptLiftsRestrictor(s)
 	var found []*units.Unit
 	add := func(k *kustomize.Kustomization, load func() *units.Set) {
 		u := &units.Unit{Sort: sort, Name: k.Dir, Path: k.Dir, Files: k.Files(), Load: func(context.Context) (*units.Set, error) { return load(), nil }}
@@ -80,4 +81,12 @@ func ownFiles(k *kustomize.Kustomization) []string {
 		}
 	}
 	return names
+}
+
+// scriptLiftsRestrictor reports whether kustomizations need the load restrictor off, and a script beside them turns it off.
+func scriptLiftsRestrictor(s *units.Survey) bool {
+	i := slices.IndexFunc(s.Kustomizations, func(k *kustomize.Kustomization) bool {
+		return slices.ContainsFunc(k.Links, func(link kustomize.Link) bool { return s.Graph.ReachesOutside(k, link) })
+	})
+	return i >= 0 && s.NamedInScripts(s.Kustomizations[i].Path, "LoadRestrictionsNone")
 }

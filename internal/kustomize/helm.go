@@ -1,0 +1,58 @@
+package kustomize
+
+import (
+	"cmp"
+	"os/exec"
+	"path/filepath"
+
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+)
+
+const helmProgram = "helm"
+
+// mayRunHelm reports whether the user has Helm, and lets programs run.
+func (g *Graph) mayRunHelm() bool {
+	if !g.allowed.Steps.Runner.AllowExec {
+		return false
+	}
+	_, err := exec.LookPath(helmProgram)
+	return err == nil
+}
+
+// configureHelm configures kustomize's own generator, which calls the user's Helm. kustomize
+// would pull a chart into the repository; here it goes among the fetched files.
+func (s *step) configureHelm(plugin resmap.Configurable) error {
+	if !s.partly || !s.graph.mayRunHelm() {
+		return s.leaveOut(errHelm)
+	}
+	var config struct {
+		types.HelmGlobals
+		types.HelmChart
+	}
+	if err := yaml.Unmarshal(s.config, &config); err != nil {
+		return err
+	}
+	chart := cmp.Or(config.ChartHome, types.HelmDefaultHome)
+	if !filepath.IsAbs(chart) {
+		chart = filepath.Join(s.layer.Dir, chart)
+	}
+	if config.Repo != "" && config.Version != "" {
+		chart = filepath.Join(chart, config.Name+"-"+config.Version)
+	}
+	if chart = filepath.Join(chart, config.Name); !s.graph.Repository.IsDir(chart) && (config.Repo != "" || s.graph.Repository.InAbsentSubmodule(chart)) {
+		if s.graph.allowed.Fetcher == nil || config.Repo == "" {
+			return s.leaveOut(errRemote)
+		}
+		s.download = s.graph.allowed.Fetcher.place(config.Repo + " " + config.Name + " " + config.Version)
+		config.ChartHome = s.download.path
+	}
+	text, err := yaml.Marshal(config)
+	if err != nil {
+		return err
+	}
+	general := *s.helpers.GeneralConfig()
+	general.HelmConfig = types.HelmConfig{Enabled: true, Command: helmProgram}
+	return plugin.Config(resmap.NewPluginHelpers(s.helpers.Loader(), s.helpers.Validator(), s.helpers.ResmapFactory(), &general), text)
+}
