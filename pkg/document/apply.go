@@ -78,6 +78,9 @@ func (f *File) applyAt(at editPlace, edit finding.Edit) error {
 	switch edit.Operation {
 	case finding.Set:
 		return f.setBelow(at.node, edit.Keys, edit.Value)
+	case finding.Unquote:
+		f.Set(at.node, NewPlain(edit.Value))
+		return nil
 	case finding.Rename:
 		return f.rename(at, edit.Value)
 	case finding.Delete:

@@ -9,6 +9,11 @@ func (r *Resource) SetEdit(n *Node, value string, keys ...string) finding.Edit {
 	return r.editAt(n, finding.Edit{Operation: finding.Set, Keys: keys, Value: value})
 }
 
+// UnquoteEdit puts the number or boolean that value spells in place of the string n.
+func (r *Resource) UnquoteEdit(n *Node, value string) finding.Edit {
+	return r.editAt(n, finding.Edit{Operation: finding.Unquote, Value: value})
+}
+
 // RenameEdit gives a key another name.
 func (r *Resource) RenameEdit(key *Node, name string) finding.Edit {
 	return r.editAt(key, finding.Edit{Operation: finding.Rename, Value: name})

@@ -15,6 +15,8 @@ type Operation string
 const (
 	// Set gives a field the string Value.
 	Set Operation = "set"
+	// Unquote gives a field the number or boolean that Value spells.
+	Unquote Operation = "unquote"
 	// Rename gives a key the name Value.
 	Rename Operation = "rename"
 	// Delete removes a key with its value, or an entry of a list.

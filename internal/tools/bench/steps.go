@@ -134,6 +134,13 @@ func validateNamespace() step {
 	}
 }
 
+func validateSchema() step {
+	return step{
+		function: "validate-schema",
+		config:   localConfigMap("schema", "  kubernetesVersion: \"1.34\"\n"),
+	}
+}
+
 func validateReferences() step {
 	return step{
 		function: "validate-references",

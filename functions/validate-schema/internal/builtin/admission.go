@@ -17,7 +17,7 @@ func admissionChecks() table {
 		at("sideEffects", among("None", "NoneOnDryRun")),
 		at("timeoutSeconds", between(1, 30)),
 		at("admissionReviewVersions[]", letterLabel), at("admissionReviewVersions", unique(), knownReviewVersion),
-		conditions,
+		conditions, webhookExpressions,
 	}
 	rule := all(
 		required("operations", "apiGroups", "apiVersions", "resources"),
@@ -25,7 +25,7 @@ func admissionChecks() table {
 		at("apiVersions[] resources[]", notEmpty),
 		at("resources", aloneIfPresent("*/*"), wildcardsStandAlone),
 	)
-	policy := all(required("matchConstraints.resourceRules"), conditions)
+	policy := all(required("matchConstraints.resourceRules"), conditions, policyExpressions)
 	binding := all(required("policyName"), at("policyName", subdomain))
 	return table{
 		group + "ValidatingWebhookConfiguration": {at("webhooks", unique("name"))},

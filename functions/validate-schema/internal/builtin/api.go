@@ -84,8 +84,11 @@ func withSuccessor(o *rules.Object, f finding.Finding, guess bool) finding.Findi
 	if own := slices.DeleteFunc(slices.Clone(apis), func(api kinds.API) bool { return document.GroupOf(api.APIVersion) != o.Group() }); len(own) > 0 {
 		apis = own
 	}
+	if len(apis) == 0 && o.Release != 0 {
+		return f.WithHint("Kubernetes %s has no version of this kind; remove the object", o.Release)
+	}
 	if len(apis) == 0 {
-		return f.WithHint("no version takes its place; remove the object, or state your cluster's release with --kubernetes-version")
+		return f.WithHint("no version takes its place; remove the object, or state an older cluster with --kubernetes-version")
 	}
 	best := slices.MaxFunc(apis, func(a, b kinds.API) int {
 		return version.CompareKubeAwareVersionStrings(path.Base(a.APIVersion), path.Base(b.APIVersion))

@@ -33,6 +33,7 @@ func autoscalerChecks() table {
 		},
 		"autoscaling/v2.HPAScalingRules": {
 			at("stabilizationWindowSeconds", between(0, 3600)), at("selectPolicy", among("Max", "Min", "Disabled")), at("tolerance", naturalQuantity),
+			when(condition{path: "policies", holds: value.present}, required("policies")), // only an absent list gets the default
 		},
 		"autoscaling/v2.HPAScalingPolicy": {
 			required("type", "value", "periodSeconds"),

@@ -192,16 +192,27 @@ func distinct(entries []value, fields ...string) {
 			}
 			identity += "\x00" + cmp.Or(entry.get(name).text(), fallback)
 		}
-		if !first.given() || entry.o.Faulty(entry.node) {
+		if !first.given() || entry.o.Faulty(entry.node) || entry.o.Faulty(first.node) {
 			continue
 		}
 		if earlier, repeats := seen[identity]; !repeats {
 			seen[identity] = entry
-		} else if entry.o.Sound(entry.node) && entry.o.Sound(earlier.node) {
+		} else if !entry.awaitsValues() && !earlier.awaitsValues() {
 			entry.o.Duplicate(first.node)
 			entry.o.SetAside(entry.node)
 		}
 	}
+}
+
+// awaitsValues reports whether a field of a map is a placeholder for another type, or is misspelt.
+// Such an entry may differ from its twin once it is set right.
+func (v value) awaitsValues() bool {
+	for _, field := range v.fields() {
+		if field.isString() && field.schema.Type() != kinds.String && v.o.Pending(field.node) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(v.schema.Fields(), func(name string) bool { return v.o.Meant(v.node, name) })
 }
 
 // aloneIfPresent demands that a list which has a word has nothing else.

@@ -9,6 +9,7 @@ import (
 
 func clusterChecks() table {
 	return table{
+		"v1.Namespace": {at("metadata.labels", podSecurityLabels)},
 		"v1.NamespaceSpec": {at("finalizers[]", finalizer)},
 		"v1.NodeSpec":      {at("taints", unique("key", "effect")), at("podCIDR podCIDRs[]", ipRange), at("podCIDRs", maxEntries(2), unique())},
 
@@ -36,6 +37,20 @@ func clusterChecks() table {
 				return strings.Contains(domain, ".") && isSubdomain(domain) && isSubdomain(path)
 			})),
 		},
+	}
+}
+
+var podSecurityVersion = form(unlimited, `be "latest" or a release, such as v1.34`, matches(`^(latest|v1\.(0|[1-9]\d*))$`))
+
+// podSecurityLabels holds the demands of the admission plug-in PodSecurity, which is on by default.
+func podSecurityLabels(labels value) {
+	for _, mode := range []string{"enforce", "audit", "warn"} {
+		if level := labels.key("pod-security.kubernetes.io/" + mode); level.present() {
+			among("privileged", "baseline", "restricted")(level)
+		}
+		if version := labels.key("pod-security.kubernetes.io/" + mode + "-version"); version.present() {
+			podSecurityVersion(version)
+		}
 	}
 }
 

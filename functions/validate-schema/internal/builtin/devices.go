@@ -8,7 +8,7 @@ func deviceChecks() table {
 	)
 	return table{
 		group + "DeviceClassSpec":           {at("selectors config", maxEntries(32)), at("config[]", required("opaque"))},
-		group + "DeviceSelector":            {required("cel.expression"), at("cel.expression", maxLength(10<<10))},
+		group + "DeviceSelector":            {required("cel.expression"), at("cel.expression", maxLength(10<<10), deviceExpression)},
 		group + "OpaqueDeviceConfiguration": {required("driver", "parameters"), at("driver", driverName)},
 		group + "ResourceClaimTemplateSpec": {at("metadata.labels", labels), at("metadata.annotations", annotations)},
 		group + "DeviceClaim": {

@@ -92,8 +92,8 @@ func exitCodesAscend(requirement value) {
 
 func failureRulesFitJob(spec value) {
 	for rule := range spec.each("podFailurePolicy.rules[]") {
-		pod := spec.get("template.spec")
-		rule.get("onExitCodes.containerName").declaredIn(pod, "container", containerNames(pod), "containers", "initContainers")
+		names := containerNames(spec.get("template.spec"))
+		rule.get("onExitCodes.containerName").declaredIn(spec, "container", names, "template.spec.containers", "template.spec.initContainers")
 		if rule.key("action").text() == "FailIndex" {
 			required("backoffLimitPerIndex")(spec)
 		}

@@ -59,7 +59,7 @@ func checkMetadata(object value, name check) {
 	if object.o.Faulty(metadata.node) || name == nil {
 		return
 	}
-	if metadata.key("name").blank() && metadata.key("generateName").blank() {
+	if metadata.key("name").blank() && metadata.key("generateName").blank() && object.o.Kind() != "LimitRange" { // the server names that itself
 		required("metadata.name")(object)
 	}
 	at("name", name)(metadata)

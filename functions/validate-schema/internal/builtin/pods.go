@@ -42,7 +42,7 @@ func podChecks() table {
 			forbidden(isTrue("hostNetwork"), "hostnameOverride"),
 			when(isTrue("shareProcessNamespace"), forbidden(isTrue("hostPID"), "shareProcessNamespace")),
 			forbidden(isFalse("hostUsers"), "hostNetwork", "hostPID", "hostIPC", "containers[].volumeDevices"),
-			fitsOperatingSystem(), hostSysctls, containersDiffer, sleepsEndInTime, claimsAreDeclared, podHoldsContainers,
+			fitsOperatingSystem(), hostSysctls, containersDiffer, sleepsEndInTime, claimsAreDeclared, devicesAreClaims, podHoldsContainers,
 		},
 		"v1.PodOS":              {required("name"), at("name", among("linux", "windows"))},
 		"v1.PodReadinessGate":   {required("conditionType"), at("conditionType", qualified)},
@@ -127,6 +127,15 @@ func claimsAreDeclared(spec value) {
 	for _, container := range containersOf(spec) {
 		for name := range container.each("resources.claims[].name") {
 			name.declaredIn(spec, "resource claim", spec.textsAt("resourceClaims[].name"), "resourceClaims")
+		}
+	}
+}
+
+func devicesAreClaims(spec value) {
+	devices := spec.textsAt("containers[].volumeDevices[].name", "initContainers[].volumeDevices[].name")
+	for volume := range spec.each("volumes[]") {
+		if slices.Contains(devices, volume.key("name").text()) {
+			anyOf("persistentVolumeClaim", "ephemeral")(volume)
 		}
 	}
 }

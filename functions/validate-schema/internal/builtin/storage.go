@@ -36,8 +36,8 @@ func storageChecks() table {
 		"v1.VolumeNodeAffinity": {required("required")},
 
 		group + "StorageClass": {
-			required("provisioner"), at("provisioner", qualifiedInAnyCase), parameters, at("reclaimPolicy", among("Delete", "Retain")),
-			at("allowedTopologies", entriesDiffer),
+			required("provisioner"), at("provisioner", qualifiedInAnyCase), parameters, 
+			when(isNot("reclaimPolicy", ""), at("reclaimPolicy", among("Delete", "Retain"))), at("allowedTopologies", entriesDiffer),
 		},
 		"v1.TopologySelectorTerm":             {at("matchLabelExpressions", unique("key"))},
 		"v1.TopologySelectorLabelRequirement": {required("key", "values"), at("key", qualified), at("values", unique())},

@@ -70,7 +70,7 @@ func volumeChecks() table {
 		"StorageOS": {required("volumeName"), at("volumeName volumeNamespace", label)},
 		"ISCSI": {
 			required("targetPortal", "iqn"), at("iqn initiatorName", iscsiName), at("lun", between(0, 255)),
-			when(isTrue("chapAuthDiscovery"), required("secretRef")), when(isTrue("chapAuthSession"), required("secretRef")),
+			when(isTrue("chapAuthDiscovery"), required("secretRef.name")), when(isTrue("chapAuthSession"), required("secretRef.name")),
 		},
 	} {
 		t["v1."+source+"VolumeSource"], t["v1."+source+"PersistentVolumeSource"] = checks, checks

@@ -38,7 +38,7 @@ func walk(v value, checks table) {
 	case kinds.Any:
 	default:
 		checkFormat(v)
-		if allowed := v.schema.Enum(); allowed != nil && checks != nil && v.text() != "" && !slices.Contains(allowed, v.text()) {
+		if allowed := v.schema.Enum(); allowed != nil && checks != nil && v.given() && !slices.Contains(allowed, v.text()) {
 			v.o.NotAmong(v.node, slices.DeleteFunc(slices.Clone(allowed), func(word string) bool { return word == "" }))
 		}
 	}
@@ -56,8 +56,7 @@ func walkFields(v value, checks table) {
 		}
 	}
 	for key, field := range v.fields() {
-		// The server decodes a status, and then drops it.
-		if key.text() == "status" && field.schema.Type() == kinds.Object {
+		if isOnlyDecoded(v, key.text(), field) {
 			walk(field, nil)
 		} else {
 			walk(field, checks)
@@ -65,6 +64,18 @@ func walkFields(v value, checks table) {
 	}
 	for _, c := range checks[v.schema.Name()] {
 		c(v)
+	}
+}
+
+// isOnlyDecoded reports whether the server asks no more of a field than its types. It drops a status.
+func isOnlyDecoded(holder value, name string, field value) bool {
+	switch name {
+	case "status":
+		return field.schema.Type() == kinds.Object
+	case "selector":
+		return holder.schema.Name() == "autoscaling/v2.MetricIdentifier"
+	default:
+		return name == "reclaimPolicy" // a StorageClass's has fewer values than its type, and may be empty
 	}
 }
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -150,7 +151,8 @@ func (o *Object) Missing(holder *document.Node, names ...string) {
 	o.mean(holder, first) // no other rule is to miss it again
 	f := FieldMissing.New("%s has no %s, which the API server requires", o, o.FieldBelow(holder, names[0])).WithHint("add %s", names[0])
 	if len(names) > 1 {
-		f = FieldMissing.New("%s has none of the fields of %s that the API server needs one of", o, o.Field(holder)).WithHint("add %s", finding.Quoted(names, "or"))
+		f = FieldMissing.New("%s has no %s in %s, and the API server needs one of them", o, finding.Quoted(names, "or"), cmp.Or(o.Field(holder), "the top level")).
+			WithHint("add the one that you mean")
 	}
 	at := o.keyOf(holder)
 	if key, _ := document.Entry(holder, names[0]); key != nil && len(names) == 1 {

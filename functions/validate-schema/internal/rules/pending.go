@@ -18,7 +18,7 @@ const (
 	// capitals are TWO_WORDS.
 	capitals = `\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`
 	// reminders ask for a value in words.
-	reminders = `\b(?:NAMESPACE|HOSTNAME|USERNAME|PASSWORD|DOMAIN|VERSION|TODO|FIXME|TBD)\b|^(?:[xX]{3,}|\*{3,}|\.\.\.)$|` +
+	reminders = `(?:^|[^./\w])(?:NAMESPACE|HOSTNAME|USERNAME|PASSWORD|DOMAIN|VERSION|TODO|FIXME|TBD)\b|^(?:[xX]{3,}|\*{3,}|\.\.\.)$|` +
 		`(?i:(?:change|replace|patch|fill|update)[-_ ]?(?:me|this|with|in)\b|\byour[-_ ]|placeholder|redacted|overridden)`
 )
 

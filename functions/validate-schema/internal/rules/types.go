@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"strconv"
+
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -35,7 +38,7 @@ func (o *Object) WrongType(n *document.Node, want kinds.Type) {
 			f = f.WithFix(o.SetEdit(n, text))
 		}
 	case got == document.String && fits(document.NewPlain(text), want):
-		f = f.WithHint("remove the quotes")
+		f = o.withUnquoting(f, n)
 	}
 	if (want == kinds.Array || want == kinds.Object) && got == document.String && !o.Faulty(n) && !o.standsForStructure(n) {
 		o.record(n, f)
@@ -58,5 +61,22 @@ func fits(n *document.Node, want kinds.Type) bool {
 
 // Unquote reports a number in quotes, in a field that takes a string for a name or a percentage.
 func (o *Object) Unquote(n *document.Node) {
-	o.Report(n, TypeWrong.New("%s has a number in quotes in %s, which the API server rejects", o, o.Field(n)).WithHint("remove the quotes"))
+	o.Report(n, o.withUnquoting(TypeWrong.New("%s has a number in quotes in %s, which the API server rejects", o, o.Field(n)), n))
+}
+
+func (o *Object) withUnquoting(f finding.Finding, n *document.Node) finding.Finding {
+	f = f.WithHint("remove the quotes")
+	text := document.Text(n)
+	// kustomize reads yes and on as strings even without quotes.
+	if truth, ok := document.ParseBool(text); ok && text != strconv.FormatBool(truth) {
+		f, text = f.WithHint("write true or false, without quotes"), strconv.FormatBool(truth)
+	}
+	switch {
+	case o.Hidden(n):
+		return f
+	case len(text) > 1 && text[0] == '0' && text[1] != '.':
+		return f.WithGuess(o.UnquoteEdit(n, text)) // YAML would read it as octal
+	default:
+		return f.WithFix(o.UnquoteEdit(n, text))
+	}
 }
