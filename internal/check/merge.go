@@ -37,7 +37,9 @@ func merge(outcomes []outcome) []finding.Finding {
 				speakers[at] = &speaker{unit: unit, object: object}
 			}
 			s := speakers[at]
-			if s.unit == unit && s.object == object {
+			// One line of a patch may write the same mistake into several fields.
+			repeats := len(s.said) > 0 && all[s.said[0]].Field != f.Field && all[s.said[0]].Hint == f.Hint
+			if s.unit == unit && s.object == object && !repeats {
 				s.said, all = append(s.said, len(all)), append(all, f)
 				continue
 			}

@@ -24,17 +24,14 @@ func (Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
 		s.Claim(u.Files)
 		found = append(found, u)
 	}
-	for _, k := range s.Kustomizations {
-		if !s.Claimed(k.Path) && len(k.Users) == 0 && isTemplate(s, k) {
-			s.PassOverTemplate(k.Path)
-			s.Claim([]string{k.Path})
-			s.Claim(ownFiles(k))
-		}
+	passedOver := passOver(s)
+	isUsed := func(k *kustomize.Kustomization) bool {
+		return slices.ContainsFunc(k.Users, func(user *kustomize.Kustomization) bool { return !passedOver[user] })
 	}
 	// The second round takes what only a cycle, a fixture or an unused component leads to.
 	for _, usersAllowed := range []bool{false, true} {
 		for _, k := range s.Kustomizations {
-			if !s.Claimed(k.Path) && !k.IsComponent() && (usersAllowed || len(k.Users) == 0) {
+			if !s.Claimed(k.Path) && !k.IsComponent() && (usersAllowed || !isUsed(k)) {
 				add(k, func() *units.Set {
 					return s.Build(k, kustomize.Builder{Unrestricted: s.Unrestricted}, s.Target(function.Unknown, k.Dir))
 				})
@@ -59,28 +56,6 @@ func unusedComponent(s *units.Survey, k *kustomize.Kustomization) *units.Set {
 		WithHint("add an overlay that lists it")
 	set.Findings = append(set.Findings, k.Resource.Locate(nil, gap))
 	return set
-}
-
-// isTemplate reports whether a kustomization means nothing until some tool has filled it in.
-// One that the user named, or says is deployed, never does.
-func isTemplate(s *units.Survey, k *kustomize.Kustomization) bool {
-	if slices.Contains(s.Named, k.Path) || s.Config.At(k.Dir).Deployed {
-		return false
-	}
-	return units.IsTemplate(k.File) || slices.ContainsFunc(k.Links, func(link kustomize.Link) bool {
-		return link.Leads == kustomize.ToNothing && units.HasDirective(link.Path)
-	})
-}
-
-// ownFiles returns the files that a kustomization names itself.
-func ownFiles(k *kustomize.Kustomization) []string {
-	var names []string
-	for _, link := range k.Links {
-		if link.Leads == kustomize.ToFile {
-			names = append(names, link.File)
-		}
-	}
-	return names
 }
 
 // scriptLiftsRestrictor reports whether kustomizations need the load restrictor off, and a script beside them turns it off.
