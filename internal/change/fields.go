@@ -13,7 +13,7 @@ import (
 )
 
 // This file knows which fields of built-in kinds cannot change. It follows the Validate...Update
-// functions of Kubernetes, and `make e2e` holds each case in testdata/updates to a real API server.
+// functions of Kubernetes, and `make e2e` holds each case in testdata/updates.txtar to a real API server.
 
 var (
 	serviceKind     = kinds.GroupKind{Kind: "Service"}

@@ -1,7 +1,6 @@
 package change
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -26,18 +25,6 @@ func objectIn(text string) *document.Resource {
 		return nil
 	}
 	return file.Resources()[0]
-}
-
-func TestUpdates(t *testing.T) {
-	for _, c := range updates(t) {
-		t.Run(c.Name, func(t *testing.T) {
-			before, after := manual.Sides(string(c.Data))
-			refused := refusalsOf(objectIn(before), objectIn(after))
-			if want := strings.HasPrefix(c.Name, "refused"); want != (len(refused) == 1) || len(refused) > 1 {
-				t.Errorf("got %+v", refused)
-			}
-		})
-	}
 }
 
 func TestValuesThatAreNotKnownYetAreNotCompared(t *testing.T) {

@@ -37,15 +37,27 @@ func (u Update) way() (units.Update, bool) {
 	return way, found
 }
 
-// earlier returns the version of an object that the cluster is taken to have, or nil, and how it is updated.
+// earlier returns the other version of an object that the cluster is taken to have, or nil, and how it is updated.
 func (u Update) earlier(r *document.Resource) (*document.Resource, units.Update) {
+	old := u.Was.Get(u.Is.ID(r))
+	if old == nil || old.Root == r.Root || !u.Was.lasts(old) || !u.Is.lasts(r) || document.Equal(old.Root, r.Root) {
+		return nil, units.Patch
+	}
 	way, sameCluster := u.way()
 	way, isUpdated := updateOf(r, u.Is.Target.Applier, way)
-	old := u.Was.Get(u.Is.ID(r))
-	if !sameCluster || !isUpdated || old == nil || !u.Was.lasts(old) || !u.Is.lasts(r) || old.Root == r.Root {
+	if !sameCluster || !isUpdated {
 		return nil, way
 	}
 	return old, way
+}
+
+// Earlier is a [function.Earlier], by which validators judge a change. It leaves out an object
+// whose applier may get past a refusal.
+func (u Update) Earlier(r *document.Resource) *document.Resource {
+	if old, way := u.earlier(r); way == units.Patch && !u.Was.Target.Unfinished {
+		return old
+	}
+	return nil
 }
 
 // Refusals returns the findings for the changes that the server refuses.

@@ -123,7 +123,7 @@ func (c *Comparison) judge(ctx context.Context, u change.Update) (v verdict) {
 	}
 	if u.After != nil {
 		set := *u.Is.Set
-		set.BuildFindings = slices.Concat(set.BuildFindings, u.Refusals())
+		set.BuildFindings, set.Target.Earlier = slices.Concat(set.BuildFindings, u.Refusals()), u.Earlier
 		v.after = c.after.judge(ctx, u.After, &set)
 	}
 	v.Holdings, v.names = u.Holdings(), change.Names(u.Was, u.Is)

@@ -43,6 +43,8 @@ type Target struct {
 	Unfinished bool
 	// Variables is set if placeholders such as ${NAME} get values that are not known until the apply.
 	Variables bool
+	// Earlier finds the version of an object that the apply changes.
+	Earlier Earlier
 	// Beside holds the objects of other sets that may reach the same cluster.
 	Beside Neighbours
 	// Rest tells what else the cluster may hold.
@@ -82,4 +84,15 @@ func (n Neighbours) Find(kind, name string) []*document.Resource {
 		return nil
 	}
 	return n(kind, name)
+}
+
+// Earlier finds the version of an object that the cluster has, if that differs and is to be updated. It may be nil.
+type Earlier func(*document.Resource) *document.Resource
+
+// Of returns nil for an object that is taken to be new.
+func (e Earlier) Of(r *document.Resource) *document.Resource {
+	if e == nil {
+		return nil
+	}
+	return e(r)
 }

@@ -27,13 +27,15 @@ func scenarios() []scenario {
 		nested   = "500 subpackages that each run apply-setters, under a root that runs set-namespace."
 		shared   = "200 overlays on one base; resources are counted over all builds."
 		builds   = " kustomize builds one overlay after another."
+		changed  = " One of them has changed since the last commit."
 		edits    = " Each has deprecated fields. kustomize runs in one folder after another."
 	)
 	var (
-		all    = []int{20, 1_000, 10_000, 100_000}
-		middle = []int{1_000, 10_000}
-		upper  = []int{1_000, 10_000, 100_000}
-		least  = []int{20}
+		all      = []int{20, 1_000, 10_000, 100_000}
+		middle   = []int{1_000, 10_000}
+		upper    = []int{1_000, 10_000, 100_000}
+		hundreds = []int{3_000}
+		least    = []int{20}
 	)
 	twoSteps := onePackage(renderSteps()...)
 	fiveSteps := onePackage(applySetters(), setNamespace(), setLabels(), applyReplacements(), starlark())
@@ -60,6 +62,8 @@ func scenarios() []scenario {
 		{"render-containers", small + pipeline + " kpt runs the catalog's images, whose memory is not counted.", smallFiles, least, containerContenders(twoSteps)},
 		{"check-plain", small + " kubeconform reads its schemas from a local folder.", smallFiles, all, schemaContenders()},
 		{"check-kustomizations", apps + builds, modern().applications, all, buildContenders()},
+		{"check-since", apps + changed, modern().applications, hundreds, sinceContenders("kustomization")},
+		{"check-since-flux", apps + " Flux applies each overlay." + changed, fleet, hundreds, sinceContenders("Flux Kustomization")},
 		{"fix", apps + edits, deprecated().applications, all, fixContenders()},
 
 		{"render-huge-file", huge + programs, oneFile, upper, execContenders(twoSteps, 1_000)},

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 
 const growingClass = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: growing}, provisioner: example.com/a, allowVolumeExpansion: true}`
 
-// TestUpdatesAgreeWithTheServer applies each change that internal/change is tested with, in both of kubectl's ways.
+// TestUpdatesAgreeWithTheServer applies each change that `check --since` is tested with, in both of kubectl's ways.
 func TestUpdatesAgreeWithTheServer(t *testing.T) {
 	archive, err := txtar.ParseFile("../../change/testdata/updates.txtar")
 	if err != nil {
@@ -23,6 +24,12 @@ func TestUpdatesAgreeWithTheServer(t *testing.T) {
 	// With no controllers, nothing would take this plugin's finalizer off a claim.
 	c := startCluster(t, "--disable-admission-plugins=StorageObjectInUseProtection")
 	c.kubectl("apply", "-f", writeFile(t, c.dir, "class.yaml", growingClass))
+	crd, _ := filepath.Abs("../../change/testdata/pool-crd.yaml")
+	c.kubectl("apply", "-f", crd)
+	c.eventually(func() error {
+		_, err := c.try("get", "pools")
+		return err
+	})
 	for _, each := range archive.Files {
 		before, after := manual.Sides(string(each.Data))
 		for _, serverSide := range []bool{false, true} {

@@ -38,6 +38,8 @@ type program struct {
 type programKey struct {
 	schema   Fingerprint
 	isObject bool
+	// hasOld is set for the program that has the transition rules too.
+	hasOld bool
 }
 
 // checkRules runs the rules of all values under the server's one budget for an object.
@@ -45,13 +47,16 @@ func (w *walk) checkRules() {
 	budget := int64(celconfig.RuntimeCELCostBudget)
 	for _, v := range w.later {
 		isObject := v.node == w.Root && !v.defaulted || v.schema.structural.XEmbeddedResource
-		p := function.Remember(w.Pass.Known.Memo, programKey{v.schema.fingerprint(), isObject}, func() program {
+		p := function.Remember(w.Pass.Known.Memo, programKey{v.schema.fingerprint(), isObject, v.old != nil}, func() program {
+			if v.old != nil {
+				return v.schema.newProgram(v.schema.rules, isObject)
+			}
 			return v.schema.newProgram(slices.DeleteFunc(slices.Clone(v.schema.rules), needsOldValue), isObject)
 		})
 		if p.validator == nil {
 			continue
 		}
-		faults, left := p.validator.Validate(w.Pass.Context(), nil, nil, v.data, nil, budget)
+		faults, left := p.validator.Validate(w.Pass.Context(), nil, nil, v.data, v.old, budget)
 		if len(faults) > 0 && w.Pass.Context().Err() == nil && w.Sound(v.node) && !w.Fragment() && p.compiles() {
 			at := v.node
 			if !v.defaulted {

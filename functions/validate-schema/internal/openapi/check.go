@@ -22,6 +22,8 @@ type value struct {
 	// node is where it is written. For a default it is the nearest node above.
 	node      *document.Node
 	defaulted bool
+	// old is the same part of the object that the cluster has, or nil.
+	old any
 }
 
 // A walk is the judging of one object by one schema.
@@ -35,23 +37,33 @@ type walk struct {
 	inDefault bool
 }
 
-// CheckObject reports what the server would reject in a new object, but for the faults that any
+// CheckObject reports what the server would reject in an object, but for the faults that any
 // object's metadata may have. The status is dropped first if a subresource owns it.
 func (s *Schema) CheckObject(o *rules.Object, dropStatus bool) {
 	w, before := &walk{Object: o}, len(o.Pass.Findings)
 	root := value{data: document.Data(o.Root), node: o.Root}
 	w.prune(root, s, true)
-	defaulting.PruneNonNullableNullsWithoutDefaults(root.data, &s.structural)
-	defaulting.Default(root.data, &s.structural)
-	fields := root.data.(map[string]any)
-	if dropStatus {
-		delete(fields, "status")
+	s.complete(root.data, o, dropStatus)
+	if old := o.Pass.Target.Earlier.Of(o.Resource); old != nil && old.APIVersion() == o.APIVersion() {
+		root.old = document.Data(old.Root)
+		pruning.Prune(root.old, &s.structural, true)
+		s.complete(root.old, o, dropStatus)
 	}
-	fields["metadata"] = nameOf(o)
 	w.check(root, s)
 	if len(o.Pass.Findings) == before {
 		w.checkRules()
 	}
+}
+
+// complete makes the pruned data of an object what the server judges.
+func (s *Schema) complete(data any, o *rules.Object, dropStatus bool) {
+	defaulting.PruneNonNullableNullsWithoutDefaults(data, &s.structural)
+	defaulting.Default(data, &s.structural)
+	fields := data.(map[string]any)
+	if dropStatus {
+		delete(fields, "status")
+	}
+	fields["metadata"] = nameOf(o)
 }
 
 // nameOf returns all of an object's metadata that a schema may speak of.
@@ -173,7 +185,7 @@ func (w *walk) checkFields(v value, data map[string]any, s *Schema) {
 			continue
 		}
 		written++
-		w.check(value{data: field, node: n}, s.field(key.Value))
+		w.check(value{data: field, node: n, old: v.oldField(key.Value)}, s.field(key.Value))
 	}
 	if written < len(data) {
 		w.checkDefaults(v, data, s)
@@ -198,7 +210,7 @@ func (w *walk) checkDefaults(v value, data map[string]any, s *Schema) {
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		field := s.fields[name]
 		if field != nil && (v.defaulted || field.structural.Default.Object != nil && document.TypeOf(document.Get(v.node, name)) == document.Null) {
-			w.check(value{data[name], v.node, true}, field)
+			w.check(value{data[name], v.node, true, v.oldField(name)}, field)
 		}
 	}
 }
@@ -212,11 +224,12 @@ func (s *Schema) field(name string) *Schema {
 
 func (w *walk) checkItems(v value, data []any, s *Schema) {
 	nodes, before := document.Items(v.node), len(w.Pass.Findings)
+	oldItem := v.oldItems(s)
 	for i, item := range data {
 		if v.defaulted || document.TypeOf(nodes[i]) == document.Null && item != nil {
-			w.check(value{item, v.node, true}, s.items)
+			w.check(value{item, v.node, true, oldItem(item)}, s.items)
 		} else {
-			w.check(value{item, nodes[i], false}, s.items)
+			w.check(value{item, nodes[i], false, oldItem(item)}, s.items)
 		}
 	}
 	if s.structural.XListType != nil && len(data) > 1 && !v.defaulted && !w.inDefault && len(w.Pass.Findings) == before {

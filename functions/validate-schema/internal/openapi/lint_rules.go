@@ -30,7 +30,7 @@ func (l *linter) lintRules(s *Schema, p position) {
 	if s.rules == nil {
 		return
 	}
-	c := function.Remember(l.Pass.Known.Memo, compiledKey{s.fingerprint(), p.isObject}, func() compiled {
+	c := function.Remember(l.Pass.Known.Memo, compiledKey{schema: s.fingerprint(), isObject: p.isObject}, func() compiled {
 		results, err := s.compile(s.rules, p.isObject)
 		for i := range results {
 			results[i].Program, results[i].MessageExpression = nil, nil // they would keep their environments in memory

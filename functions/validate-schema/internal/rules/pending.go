@@ -51,7 +51,9 @@ func (o *Object) Pending(n *document.Node) bool {
 	return o.mutatedAtApply(n)
 }
 
-func isSetter(n *document.Node) bool { return strings.Contains(document.Resolve(n).LineComment, "kpt-set:") }
+func isSetter(n *document.Node) bool {
+	return strings.Contains(document.Resolve(n).LineComment, "kpt-set:")
+}
 
 // isPlaceholderKey tells a key that stands for other lines from the name of a variable, which has a value.
 func (o *Object) isPlaceholderKey(key, value *document.Node) bool {
