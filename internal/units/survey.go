@@ -34,6 +34,7 @@ type Survey struct {
 
 	// Spares reports whether a unit of some files in a folder is of no interest. A finder then need
 	// not do the costly part of finding it, though what it says of other units is less sure for that.
+	// It is nil if all are of interest.
 	Spares func(dir string, files []string) bool
 	// Shared is set where two commits are compared, and Earlier in the survey of the earlier one.
 	Shared  *SharedBuilds
@@ -52,7 +53,6 @@ type Survey struct {
 func NewSurvey(r *repository.Repository, c *config.Config) *Survey {
 	listing := r.List()
 	s := &Survey{Repository: r, Config: c, Graph: kustomize.NewGraph(r), Findings: listing.Faults, claimed: map[string]bool{}, dormant: map[string]bool{}}
-	s.Spares = func(string, []string) bool { return false }
 	s.byName = sync.OnceValue(s.indexObjects)
 	s.written = StockOf(func() []*document.Resource { return s.resourcesIn(s.Files) })
 	fixtures := fixtureFinder{Repository: r, config: c, folders: map[string]string{}}

@@ -57,7 +57,6 @@ metadata:
 spec:
   interval: 10m
 ` + fluxMark + `  path: ./%s
-  targetNamespace: %[1]s
   sourceRef:
     kind: GitRepository
     name: flux-system
@@ -66,7 +65,7 @@ spec:
 	cluster := workload{{"cluster/sync.yaml", []string{fmt.Sprintf(kustomization, "flux-system", "cluster")}}}
 	for i := range w.count(overlayMark) {
 		name := fmt.Sprint("app-", i)
-		cluster = append(cluster, file{"cluster/" + name + ".yaml", []string{fmt.Sprintf(kustomization, name, name+"/prod")}})
+		cluster = append(cluster, file{"cluster/" + name + ".yaml", []string{fmt.Sprintf(kustomization, name, name+"/prod") + "  targetNamespace: " + name + "\n"}})
 	}
 	return append(w, cluster...)
 }

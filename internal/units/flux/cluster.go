@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -40,8 +41,10 @@ type node struct {
 	parent *node
 	// dir is its path, or "" if that is not followed.
 	dir string
-	k   *kustomize.Kustomization
-	set *units.Set
+	// draft sets k, and is nil if there is nothing to build. It must not run beside a build.
+	draft func()
+	k     *kustomize.Kustomization
+	set   *units.Set
 	// files holds those that decide what it applies.
 	files []string
 	// remote names the cluster that it applies to, if that is another.
@@ -107,6 +110,11 @@ func (c *cluster) follow(ctx context.Context) error {
 	var waiting []*node
 	for fresh := []*node{c.root()}; len(fresh)+len(waiting) > 0 && ctx.Err() == nil; {
 		fresh = c.spare(fresh)
+		for _, n := range fresh {
+			if n.draft != nil {
+				n.draft()
+			}
+		}
 		tree.Each(fresh, c.build)
 		waiting, c.nodes = append(waiting, fresh...), append(c.nodes, fresh...)
 		ready := slices.DeleteFunc(slices.Clone(waiting), func(n *node) bool { return !c.hasVariables(n) })
@@ -138,6 +146,7 @@ func (c *cluster) follow(ctx context.Context) error {
 func (c *cluster) root() *node {
 	first := &node{dir: c.dir}
 	c.generate(first, source{}, c.top)
+	k, reported := first.k, len(first.set.BuildFindings)
 	c.build(first)
 	for _, object := range first.set.Objects {
 		if kinds.Of(object) != kustomizationKind || c.files != nil {
@@ -145,6 +154,13 @@ func (c *cluster) root() *node {
 		}
 		if own := c.newNode(object, nil); own.dir == c.dir {
 			c.byID[own.id()] = own
+			own.draft()
+			// Most add nothing to their folder, which need then not be built again.
+			if own.draft = nil; bytes.Equal(own.k.Data, k.Data) {
+				first.set.BuildFindings = slices.Concat(own.set.BuildFindings, first.set.BuildFindings[reported:])
+				first.set.Target.Unfinished = first.set.Target.Unfinished || own.set.Target.Unfinished
+				own.set, own.k = first.set, nil
+			}
 			return own
 		}
 	}
@@ -216,6 +232,9 @@ func (c *cluster) units() []*units.Unit {
 		// Its parent tells why it is not followed.
 		if n.dir == "" {
 			continue
+		}
+		if i >= len(c.nodes) {
+			n.files = append(n.files, c.filesOfNode(n)...)
 		}
 		u := &units.Unit{Sort: "Flux Kustomization", Name: c.dir, Path: cmp.Or(n.dir, c.dir), Entry: c.dir, Files: n.files}
 		u.Owners, u.Found, u.Spared = []*units.Owner{n.owner}, n.set.BuildFindings, i >= len(c.nodes)

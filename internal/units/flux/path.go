@@ -12,8 +12,8 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
-// newNode finds the path of a Kustomization, and drafts its build. What keeps it from being
-// followed is told in its parent, which applies the object that has the fault.
+// newNode finds the path of a Kustomization. What keeps it from being followed is
+// told in its parent, which applies the object that has the fault.
 func (c *cluster) newNode(object *document.Resource, parent *node) *node {
 	n := &node{object: object, parent: parent, set: &units.Set{}, files: []string{object.Path}}
 	if parent != nil {
@@ -29,7 +29,7 @@ func (c *cluster) newNode(object *document.Resource, parent *node) *node {
 	source, top, fault := c.locate(object)
 	if fault == nil {
 		n.dir = c.below(path.Join(top, source.offset), document.Text(spec(object, "path")))
-		c.generate(n, source, top)
+		n.draft = func() { c.generate(n, source, top) }
 		return n
 	}
 	n.unfollowed = true

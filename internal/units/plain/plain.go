@@ -30,7 +30,7 @@ func (Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
 	}
 	isSpared := func(name string) bool {
 		stated := s.Config.At(name)
-		return !stated.Deployed && stated.Together == "" && s.Spares(name, []string{name})
+		return s.Spares != nil && !stated.Deployed && stated.Together == "" && s.Spares(name, []string{name})
 	}
 	tree.Each(names, func(name string) {
 		if !isSpared(name) {
