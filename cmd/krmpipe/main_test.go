@@ -43,7 +43,8 @@ func TestMain(m *testing.M) {
 //	expand FILE...            put the script's variables into the files
 //	gone FILE                 the process whose id is in FILE has ended
 //
-// It also has the function "reformat" on PATH. No container engine runs until it sets KRM_FN_RUNTIME.
+// It also has the function "reformat" on PATH, and this project's folder in PROJECT. No container
+// engine runs until it sets KRM_FN_RUNTIME.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                "testdata/script",
@@ -52,7 +53,9 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Values[snapshotKey{}] = snapshot{}
 			env.Setenv("KRM_FN_RUNTIME", "none")
-			return nil
+			project, err := filepath.Abs("../..")
+			env.Setenv("PROJECT", project)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": cmdStatus, "snapshot": cmdSnapshot, "untouched": cmdUntouched, "mutators": cmdMutators, "gone": cmdGone,

@@ -82,7 +82,6 @@ type (
 		junitCounts
 		Suite junitSuite `xml:"testsuite"`
 	}
-	// Jenkins's schema requires all of these.
 	junitCounts struct {
 		Tests    int `xml:"tests,attr"`
 		Failures int `xml:"failures,attr"`

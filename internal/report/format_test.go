@@ -143,3 +143,20 @@ func TestLongLineIsCutAroundTheCaret(t *testing.T) {
 		t.Errorf("got:\n%s\n%s^", line, indent)
 	}
 }
+
+func TestFindingsPastGitHubsLimitGiveTheirPlaces(t *testing.T) {
+	got := write(t, many(12), "github")
+	if strings.Contains(got, "::9.yaml:2:1: ") || !strings.Contains(got, "::10.yaml:2:1: ") || !strings.Contains(got, "::11.yaml:2:1: ") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+// GitLab keeps one test case of a name, and one issue of a fingerprint.
+func TestFindingsAtOnePlaceStayApartForGitLab(t *testing.T) {
+	at := finding.Position{File: "a.yaml", Line: 1, Column: 1}
+	r := Report{Findings: []finding.Finding{Drift.New("one").At(at), Drift.New("two").At(at)}}
+	suites, issues := decode[junitSuites](t, xml.Unmarshal, write(t, r, "junit")), decode[[]gitlabIssue](t, json.Unmarshal, write(t, r, "gitlab"))
+	if cases := suites.Suite.Cases; cases[0].Name == cases[1].Name || suites.Tests != 2 || suites.Failures != 2 || issues[0].Fingerprint == issues[1].Fingerprint {
+		t.Errorf("got %+v and %+v", suites, issues)
+	}
+}
