@@ -55,11 +55,12 @@ func TestSchemaAgreesWithServer(t *testing.T) {
 
 	// check exits with 1, and its report tells whether it did its job.
 	stdout, _ := try(t, dir, krmpipe, "check", "--format=json", "--kubernetes-version="+server.version())
-	compare(t, reasons, errorsByFile(t, stdout))
+	compare(t, reasons, errorsByFile(t, stdout), 1000)
 }
 
-// compare takes the server's reason and our error for each file, where "" means none.
-func compare(t *testing.T, reasons, errors map[string]string) {
+// compare takes the server's reason and our error for each file, where "" means none. The
+// server must have rejected at least so many files, and accepted as many.
+func compare(t *testing.T, reasons, errors map[string]string, least int) {
 	var rejected, missed, accepted, blamed int
 	for _, name := range slices.Sorted(maps.Keys(reasons)) {
 		reason, message := reasons[name], errors[name]
@@ -77,8 +78,8 @@ func compare(t *testing.T, reasons, errors map[string]string) {
 		}
 	}
 	t.Logf("found %d of %d rejections, with errors on %d of %d accepted", rejected-missed, rejected, blamed, accepted)
-	if rejected < 1000 || accepted < 1000 || missed*100 > rejected || blamed*1000 > accepted {
-		t.Error("want 99% of at least 1,000 rejections found, and errors on at most 0.1% of at least 1,000 accepted")
+	if rejected < least || accepted < least || missed*100 > rejected || blamed*1000 > accepted {
+		t.Errorf("want 99%% of at least %d rejections found, and errors on at most 0.1%% of as many accepted", least)
 	}
 }
 

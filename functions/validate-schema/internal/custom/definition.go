@@ -86,7 +86,7 @@ func (d definition) among(n *document.Node, allowed ...string) {
 }
 
 func (d definition) checkLabel(n *document.Node) {
-	if text := document.Text(n); text != "" && validation.IsDNS1035Label(text) != nil {
+	if document.TypeOf(n) == document.String && validation.IsDNS1035Label(document.Text(n)) != nil {
 		d.Invalid(n, "be at most 63 lower-case letters, digits and dashes, and start with a letter")
 	}
 }
@@ -95,8 +95,11 @@ func (d definition) checkNames(spec *document.Node) {
 	names := document.Get(spec, "names")
 	d.require(names, "kind", "plural")
 	plural, kind, listKind := document.Get(names, "plural"), document.Get(names, "kind"), document.Get(names, "listKind")
-	for _, n := range slices.Concat(document.Items(names, "shortNames"), document.Items(names, "categories"), []*document.Node{plural, document.Get(names, "singular")}) {
+	for _, n := range slices.Concat(document.Items(names, "shortNames"), document.Items(names, "categories"), []*document.Node{plural}) {
 		d.checkLabel(n)
+	}
+	if singular := document.Get(names, "singular"); !isEmpty(singular) {
+		d.checkLabel(singular)
 	}
 	for _, n := range []*document.Node{kind, listKind} {
 		if text := document.Text(n); text != "" && validation.IsDNS1035Label(strings.ToLower(text)) != nil {

@@ -10,9 +10,11 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
 	"github.com/krmpipe/krmpipe/functions/validate-schema/internal/rules"
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -172,8 +174,14 @@ func (w *walk) reportType(v value, s *Schema) {
 	if _, isFraction := v.data.(float64); isFraction && want == kinds.IntOrString {
 		want = kinds.String // a CRD takes the quantity 0.5 only in quotes
 	}
-	if !v.defaulted {
-		w.WrongType(v.node, want)
+	if v.defaulted {
+		return
+	}
+	before := len(w.Pass.Findings)
+	w.WrongType(v.node, want)
+	// Only server-side apply rejects a list in place of a string that has a format.
+	if _, isList := v.data.([]any); isList && want == kinds.String && len(w.Pass.Findings) > before && strfmt.Default.ContainsName(document.Text(s.node, "format")) {
+		w.Pass.Findings[before].Severity = finding.Warning
 	}
 }
 

@@ -55,7 +55,7 @@ func lintKeywords(o *rules.Object, n *document.Node, strict bool) {
 // lintSetting judges a keyword that holds no further schemas.
 func lintSetting(o *rules.Object, keyword string, value *document.Node, strict bool) {
 	among := func(allowed ...string) {
-		if text := document.Text(value); text != "" && !slices.Contains(allowed, text) {
+		if text := document.Text(value); (text != "" || keyword != "type") && !slices.Contains(allowed, text) {
 			o.NotAmong(value, allowed)
 		}
 	}

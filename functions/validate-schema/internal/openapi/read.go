@@ -67,6 +67,9 @@ func (r reader) readShape(s *Schema, keyword string, value *document.Node) bool 
 		st.Default.Object = document.Data(value)
 	case "properties":
 		count := len(value.Content) / 2
+		if count == 0 {
+			break // the server does not tell this from no properties
+		}
 		s.fields, st.Properties = make(map[string]*Schema, count), make(map[string]structuralschema.Structural, count)
 		for name, field := range document.Fields(value) {
 			child := r.readChild(s, field)

@@ -1,0 +1,64 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"testing"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
+)
+
+// TestCustomResourcesAgreeWithServer makes mistakes in a CRD and in its objects, and compares check with a dry run.
+func TestCustomResourcesAgreeWithServer(t *testing.T) {
+	const name = "testdata/custom-resources.yaml"
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := document.Parse(name, data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	crd, objects := file.Resources()[0], file.Resources()[1:]
+	krmpipe, c := built(t, "krmpipe"), startCluster(t)
+	random := rand.New(rand.NewPCG(*seed, 0))
+	reasons, errors := map[string]string{}, map[string]string{}
+
+	// judge gives each copy a file in dir, and notes what the server and check say of it.
+	judge := func(dir string, originals ...*document.Resource) {
+		server, seen := c.dryRuns(), map[string]bool{}
+		for _, r := range originals {
+			if reason, sure := server.judge(r, marshal(t, r.Root)); reason != "" || !sure {
+				t.Fatalf("the server does not take %s: %s", r, reason)
+			}
+			for range 3 * *perValue * len(places(r.Root)) {
+				text := marshal(t, makeMistake(r.Root, random))
+				if seen[text] {
+					continue
+				}
+				seen[text] = true
+				if reason, sure := server.judge(r, text); sure {
+					name := fmt.Sprintf("%s-%d.yaml", r.Kind(), len(reasons))
+					reasons[name] = reason
+					writeFile(t, dir, name, text)
+				}
+			}
+		}
+		stdout, _ := try(t, dir, krmpipe, "check", "--format=json")
+		maps.Copy(errors, errorsByFile(t, stdout))
+	}
+
+	judge(t.TempDir(), crd)
+	dir := t.TempDir()
+	c.kubectl("create", "-f", writeFile(t, dir, "crd.yaml", marshal(t, crd.Root)))
+	c.eventually(func() error {
+		_, err := c.try("get", "pools.example.com")
+		return err
+	})
+	judge(dir, objects...)
+	compare(t, reasons, errors, 500)
+}
