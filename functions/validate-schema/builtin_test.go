@@ -1,6 +1,7 @@
 package validateschema
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,5 +68,16 @@ func TestOneChangedValue(t *testing.T) {
 				holder.Content[i] = value
 			}
 		}
+	}
+}
+
+func TestEachOfManyFaultsIsReported(t *testing.T) {
+	const many = 500
+	text := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+	for i := range many {
+		text += fmt.Sprintf("key%d: value\n", i)
+	}
+	if _, outcome := functiontest.Apply(t, Function, map[string]string{"a.yaml": text}); len(outcome.Findings) != many {
+		t.Errorf("got %d findings, want %d", len(outcome.Findings), many)
 	}
 }

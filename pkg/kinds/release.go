@@ -66,8 +66,8 @@ func APIs(kind string) []API { return apisByKind()[kind] }
 // Names returns the name of every built-in kind, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(apisByKind())) }
 
-// KindsIn returns the names of the built-in kinds of a group, sorted. It is empty for any other group.
-func KindsIn(group string) []string { return kindsByGroup()[group] }
+// NamesIn returns the names of the built-in kinds of a group, sorted. It is empty for any other group.
+func NamesIn(group string) []string { return kindsByGroup()[group] }
 
 var kindsByGroup = sync.OnceValue(func() map[string][]string {
 	groups := map[string][]string{}

@@ -62,7 +62,9 @@ func structuralMistakes(p place, random *rand.Rand) []func() {
 		return []func(){leaveOut, repeat}
 	}
 	leaveOut := func() { holder.Content = slices.Delete(holder.Content, p.index-1, p.index+1) }
-	misspellKey := func() { holder.Content[p.index-1] = document.NewString(misspelt(holder.Content[p.index-1].Value, random)) }
+	misspellKey := func() {
+		holder.Content[p.index-1] = document.NewString(misspelt(holder.Content[p.index-1].Value, random))
+	}
 	outdent := func() {
 		if i := 2 * random.IntN(len(value.Content)/2); document.Get(holder, value.Content[i].Value) == nil {
 			holder.Content = append(holder.Content, value.Content[i:i+2]...)

@@ -30,14 +30,14 @@ func Claims(o *rules.Object) bool {
 		return false
 	case len(kinds.APIs(gk.Kind)) > 0:
 		// The group of a custom resource has a dot, and Kubernetes keeps k8s.io for itself.
-		return !strings.Contains(gk.Group, ".") || len(kinds.KindsIn(gk.Group)) > 0 || slices.ContainsFunc(kinds.APIs(gk.Kind), func(api kinds.API) bool {
+		return !strings.Contains(gk.Group, ".") || len(kinds.NamesIn(gk.Group)) > 0 || slices.ContainsFunc(kinds.APIs(gk.Kind), func(api kinds.API) bool {
 			return strings.HasSuffix(gk.Group, ".k8s.io") && finding.Nearest(gk.Group, []string{document.GroupOf(api.APIVersion)}) != ""
 		})
 	case gk.Group == "":
 		// A kubeconfig, an OpenShift Template and the files of many programs say v1, and are never applied.
 		return o.APIVersion() == "v1" && gk.Kind != "Config" && (!o.Pass.Target.Open() || finding.Nearest(gk.Kind, kinds.Names()) != "")
 	default:
-		return len(kinds.KindsIn(gk.Group)) > 0 && gk.Kind != "Scale" && gk.Kind != "TokenRequest"
+		return len(kinds.NamesIn(gk.Group)) > 0 && gk.Kind != "Scale" && gk.Kind != "TokenRequest"
 	}
 }
 
@@ -72,7 +72,7 @@ func served(o *rules.Object) bool {
 func reportKind(o *rules.Object) {
 	kind := document.Get(o.Root, "kind")
 	f := rules.APIUnknown.New("%s is of a kind that %s does not have", o, o.APIVersion()).WithHint("check the kind and the apiVersion")
-	if near := cmp.Or(finding.Nearest(o.Kind(), kinds.KindsIn(o.Group())), finding.Nearest(o.Kind(), kinds.Names())); near != "" {
+	if near := cmp.Or(finding.Nearest(o.Kind(), kinds.NamesIn(o.Group())), finding.Nearest(o.Kind(), kinds.Names())); near != "" {
 		f = f.WithHint("did you mean %q?", near).WithGuess(o.SetEdit(kind, near))
 	}
 	o.Report(kind, f)

@@ -44,7 +44,7 @@ func Check(o *rules.Object) {
 	leaveToOthers(o)
 	root := value{o, o.Root, o.Schema}
 	walk(root, checksByType())
-	checkMetadata(root, nameOf(kinds.Of(o.Resource)))
+	checkMetadata(root, namingOf(o.Kind()))
 	builtinFinalizers()(root)
 }
 
@@ -53,11 +53,11 @@ func CheckMetadata(o *rules.Object) {
 	o.Schema = objectSchema()
 	leaveToOthers(o)
 	walk(value{o, document.Get(o.Root, "metadata"), kinds.Metadata()}, nil)
-	name := pathSegment // all that is sure of a kind that an aggregated server may serve, as OpenShift's do
+	names := looseNaming // all that is sure of a kind that an aggregated server may serve, as OpenShift's do
 	if hasCRD(o) {
-		name = subdomain
+		names = usualNaming
 	}
-	checkMetadata(value{o, o.Root, objectSchema()}, name)
+	checkMetadata(value{o, o.Root, objectSchema()}, names)
 }
 
 func hasCRD(o *rules.Object) bool {

@@ -9,7 +9,7 @@ import (
 
 func clusterChecks() table {
 	return table{
-		"v1.Namespace": {at("metadata.labels", podSecurityLabels)},
+		"v1.Namespace":     {at("metadata.labels", podSecurityLabels)},
 		"v1.NamespaceSpec": {at("finalizers[]", finalizer)},
 		"v1.NodeSpec":      {at("taints", unique("key", "effect")), at("podCIDR podCIDRs[]", ipRange), at("podCIDRs", maxEntries(2), unique())},
 

@@ -10,9 +10,7 @@ import (
 func containerChecks() table {
 	keySelector := []check{required("name", "key"), at("name", subdomain), at("key", dataKey)}
 	// The server takes the name of a whole source for a prefix, which may end in a hyphen.
-	wholeSource := []check{required("name"), at("name", form(253, subdomainWords, func(name string) bool {
-		return isSubdomain(name) || strings.HasSuffix(name, "-") && isSubdomain(name+"a")
-	}))}
+	wholeSource := []check{required("name"), at("name", subdomainPrefix)}
 	return table{
 		"v1.Container": {
 			required("name", "image"),

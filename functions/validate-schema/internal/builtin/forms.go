@@ -73,6 +73,9 @@ var (
 	domainPath  = form(unlimited, "be a domain and a path, such as example.com/controller", passesAt(validation.IsDomainPrefixedPath))
 	notEmpty    = form(unlimited, "not be empty", func(text string) bool { return text != "" })
 
+	subdomainPrefix = form(253, subdomainWords, func(text string) bool {
+		return isSubdomain(text) || strings.HasSuffix(text, "-") && isSubdomain(text[:len(text)-1]+"a")
+	})
 	qualifiedInAnyCase = form(unlimited, qualifiedWords, inAnyCase(isQualified))
 	// serviceName may start with a digit since 1.36.
 	serviceName = all(before(36, letterLabel), label)

@@ -33,36 +33,41 @@ func leaveToOthers(o *rules.Object) {
 	}
 }
 
-// nameOf returns the check of a built-in kind's name, or nil for a kind that is a request, and needs none.
-func nameOf(gk kinds.GroupKind) check {
-	switch gk.Kind {
+// A naming holds the checks of an object's name, and of its generateName.
+type naming struct{ name, prefix check }
+
+var (
+	usualNaming = naming{subdomain, subdomainPrefix}
+	looseNaming = naming{pathSegment, pathSegment}
+)
+
+func namingOf(kind string) naming {
+	switch kind {
 	case "Service":
-		return serviceName
+		return naming{serviceName, subdomainPrefix}
 	case "StatefulSet":
-		return label
+		return naming{label, subdomainPrefix}
 	case "CronJob":
-		return all(maxLength(52), subdomain) // each Job gets 11 characters more
+		return naming{all(maxLength(52), subdomain), subdomainPrefix} // each Job gets 11 characters more
 	case "IPAddress":
-		return ipAddress
+		return naming{ipAddress, pathSegment}
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PodDisruptionBudget", "APIService",
 		"CertificateSigningRequest", "ClusterTrustBundle", "Event", "LeaseCandidate":
-		return pathSegment
+		return looseNaming
 	}
-	if strings.HasSuffix(gk.Kind, "Review") {
-		return nil
-	}
-	return subdomain
+	return usualNaming
 }
 
-func checkMetadata(object value, name check) {
+func checkMetadata(object value, n naming) {
 	metadata := object.key("metadata")
-	if object.o.Faulty(metadata.node) || name == nil {
-		return
+	if object.o.Faulty(metadata.node) || strings.HasSuffix(object.o.Kind(), "Review") && kinds.Builtin(kinds.Of(object.o.Resource)) {
+		return // a review is a request, and needs no name
 	}
 	if metadata.key("name").blank() && metadata.key("generateName").blank() && object.o.Kind() != "LimitRange" { // the server names that itself
 		required("metadata.name")(object)
 	}
-	at("name", name)(metadata)
+	at("name", n.name)(metadata)
+	at("generateName", n.prefix)(metadata)
 	metadataChecks()(metadata)
 }
 

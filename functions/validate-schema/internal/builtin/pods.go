@@ -149,13 +149,19 @@ func mountsHaveVolumes(path string) check {
 		for _, name := range names {
 			declared[name] = true
 		}
+		var strays []value
 		for _, container := range containersOf(v.get(path)) {
 			for _, use := range [...]string{"volumeMounts[].name", "volumeDevices[].name", "env[].valueFrom.fileKeyRef.volumeName"} {
 				for name := range container.each(use) {
-					if !declared[name.text()] {
-						name.declaredIn(v, "volume", names, path+".volumes", "volumeClaimTemplates")
+					if !declared[name.text()] && !name.blank() {
+						strays = append(strays, name)
 					}
 				}
+			}
+		}
+		if len(strays) > 0 && v.declares([]string{path + ".volumes", "volumeClaimTemplates"}) {
+			for _, name := range strays {
+				v.o.Undeclared(name.node, "volume", names)
 			}
 		}
 	}

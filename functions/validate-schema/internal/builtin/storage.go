@@ -36,7 +36,7 @@ func storageChecks() table {
 		"v1.VolumeNodeAffinity": {required("required")},
 
 		group + "StorageClass": {
-			required("provisioner"), at("provisioner", qualifiedInAnyCase), parameters, 
+			required("provisioner"), at("provisioner", qualifiedInAnyCase), parameters,
 			when(isNot("reclaimPolicy", ""), at("reclaimPolicy", among("Delete", "Retain"))), at("allowedTopologies", entriesDiffer),
 		},
 		"v1.TopologySelectorTerm":             {at("matchLabelExpressions", unique("key"))},

@@ -116,11 +116,11 @@ func checkFormat(v value) {
 			v.invalid("fit in 32 bits")
 		}
 	case v.schema.Type() == kinds.Quantity:
-		if !isQuantity(v) {
+		if !isQuantity(v) && !v.o.IsReminder(v.node) {
 			v.invalid("be a quantity, such as 500m, 2, 128Mi or 1.5Gi")
 		}
 	case format == kinds.Bytes:
-		if _, ok := v.bytes(); !ok {
+		if _, ok := v.bytes(); !ok && !v.o.IsReminder(v.node) {
 			v.invalid("be encoded in base64")
 		}
 	case format == kinds.Time:

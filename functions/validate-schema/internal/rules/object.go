@@ -64,6 +64,9 @@ func (o *Object) SetAside(n *document.Node) {
 	o.faulty[document.Resolve(n)] = true
 }
 
+// flooded reports whether the object has so many faults that searching for a hint to each would take too long.
+func (o *Object) flooded() bool { return len(o.faulty) > 200 }
+
 // Faulty reports whether n has a finding.
 func (o *Object) Faulty(n *document.Node) bool { return o.faulty[document.Resolve(n)] }
 
@@ -241,6 +244,9 @@ func (o *Object) Duplicate(n *document.Node) {
 func (o *Object) Undeclared(n *document.Node, what string, declared []string) {
 	f := NameUndeclared.New("%s has %s in %s, but no %s of that name, so the API server rejects it", o, o.Show(n), o.Field(n), what).
 		WithHint("add the %s, or remove this entry", what)
+	if o.flooded() {
+		declared = nil
+	}
 	if near := finding.Nearest(document.Text(n), declared); near != "" && !o.Hidden(n) {
 		f = f.WithHint("did you mean %q?", near).WithGuess(o.SetEdit(n, near))
 	}

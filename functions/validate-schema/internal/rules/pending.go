@@ -18,12 +18,13 @@ const (
 	// capitals are TWO_WORDS.
 	capitals = `\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`
 	// reminders ask for a value in words.
-	reminders = `(?:^|[^./\w])(?:NAMESPACE|HOSTNAME|USERNAME|PASSWORD|DOMAIN|VERSION|TODO|FIXME|TBD)\b|^(?:[xX]{3,}|\*{3,}|\.\.\.)$|` +
+	reminders = `(?:^|[^./\w])(?:NAMESPACE|PORT|HOSTNAME|USERNAME|PASSWORD|DOMAIN|VERSION|TODO|FIXME|TBD)\b|^(?:[xX]{3,}|\*{3,}|\.\.\.)$|` +
 		`(?i:(?:change|replace|patch|fill|update)[-_ ]?(?:me|this|with|in)\b|\byour[-_ ]|placeholder|redacted|overridden)`
 )
 
 var (
 	placeholder      = compileOnce(variables + `|` + capitals + `|` + reminders)
+	capitalWord      = compileOnce(`^[A-Z]{3,}$`)
 	variable         = compileOnce(variables)
 	wholePlaceholder = compileOnce(`^\s*(?:` + variables + `|` + capitals + `|` + reminders + `)\s*$`)
 )
@@ -49,6 +50,13 @@ func (o *Object) Pending(n *document.Node) bool {
 		return !o.isKey(n) || o.isPlaceholderKey(n, document.Get(o.holderOf(n), text))
 	}
 	return o.mutatedAtApply(n)
+}
+
+// IsReminder reports whether n is a word in capitals, such as SIZE, that a reader is to replace.
+// Ask only where no word is a value, as in a number's field.
+func (o *Object) IsReminder(n *document.Node) bool {
+	_, isBoolean := document.ParseBool(document.Text(n))
+	return o.Pass.Target.Open() && !isBoolean && capitalWord().MatchString(document.Text(n))
 }
 
 func isSetter(n *document.Node) bool {

@@ -21,6 +21,9 @@ var typeWords = map[kinds.Type]string{
 
 // WrongType reports a value that is not of the type that its field takes.
 func (o *Object) WrongType(n *document.Node, want kinds.Type) {
+	if (want == kinds.Integer || want == kinds.Number) && o.IsReminder(n) {
+		return
+	}
 	got, text := document.TypeOf(n), document.Text(n)
 	f := TypeWrong.New("%s has %s in %s, where the API server needs %s", o, got, o.Field(n), typeWords[want])
 	switch {

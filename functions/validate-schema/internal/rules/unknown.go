@@ -23,9 +23,13 @@ func (o *Object) Unknown(key *document.Node) {
 	if o.IsEnvelope(key) {
 		return
 	}
+	f := FieldUnknown.New("%s has the unknown field %s, which the API server rejects or drops", o, o.Field(key))
+	if o.flooded() {
+		o.Report(key, f)
+		return
+	}
 	levels := o.levelsAbove(key)
 	here, name := levels[len(levels)-1], key.Value
-	f := FieldUnknown.New("%s has the unknown field %s, which the API server rejects or drops", o, o.Field(key))
 	if o.Kind() == "Secret" && len(levels) == 1 {
 		f.Subject = name // the value may be one that slipped out of data
 	}
