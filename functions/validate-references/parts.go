@@ -47,7 +47,7 @@ func (v *validator) checkParts(ref reference, found []index.Entry, isSure bool) 
 		f := rule.New("%s, which has no %s %q%s", ref, part.Sort, part.Name, ref.outcome()).About(part.Name)
 		names := v.partsOf(target, part.Sort)
 		f = f.WithHint("it has %s", finding.Quoted(names, "and"))
-		if near := nearestPart(part, names); near != "" && part.Node != nil {
+		if near := nearestPart(part.Name, names); near != "" && part.Node != nil {
 			f = f.WithHint("did you mean %q?", near).WithGuess(ref.from.SetEdit(part.Node, near))
 		}
 		if !isSure || ref.Guessed || target.Namespace != ref.Target.Namespace || isTakenForTarget(ref, part, target) {
@@ -64,10 +64,10 @@ func isTakenForTarget(ref reference, part index.Part, service index.Entry) bool 
 	})
 }
 
-// nearestPart leaves out numbers, which an edit would write as text.
-func nearestPart(part index.Part, names []string) string {
+// nearestPart returns the name that one is likely a slip for, or "". It leaves out numbers, which an edit would write as text.
+func nearestPart(name string, names []string) string {
 	const mostTried = 1000
-	if near := finding.Nearest(part.Name, names[:min(len(names), mostTried)]); !isNumber(near) && !isNumber(part.Name) {
+	if near := finding.Nearest(name, names[:min(len(names), mostTried)]); !isNumber(near) && !isNumber(name) {
 		return near
 	}
 	return ""

@@ -62,10 +62,15 @@ func (s similarNames) to(name string) []string {
 	return found
 }
 
+// commonWords are words of names that are one letter apart, and mean different things.
+var commonWords = strings.Fields("api app dev dex dns mdns ftp sftp http https pv pvc rpc grpc ssh ssl sso svc tls mtls")
+
 // IsSlip reports whether a name is likely a misspelling of another, and not the next of a series
 // such as peer-1 and peer-2, or db-ro and db-rw.
 func IsSlip(name, other string) bool {
-	if finding.SameButForDigits(name, other) || finding.Nearest(name, []string{other}) == "" {
+	// What counts as near goes by the length of the first word.
+	isNear := finding.Nearest(name, []string{other}) != "" || finding.Nearest(other, []string{name}) != "" || isSwappedPair(name, other)
+	if !isNear || finding.SameButForDigits(name, other) {
 		return false
 	}
 	isSeparator := func(r rune) bool { return strings.ContainsRune("-_.:/", r) }
@@ -77,10 +82,16 @@ func IsSlip(name, other string) bool {
 		return len(name)-len(other) <= 1 && len(other)-len(name) <= 1
 	}
 	for i, word := range words {
-		isSwapped := len(word) == 2 && otherWords[i] == word[1:]+word[:1]
-		if !strings.EqualFold(word, otherWords[i]) && max(len(word), len(otherWords[i])) <= 2 && !isSwapped {
+		if !strings.EqualFold(word, otherWords[i]) && areBothWords(word, otherWords[i]) {
 			return false
 		}
 	}
 	return true
 }
+
+// areBothWords reports whether two words that differ may each be meant. Any one or two letters may be.
+func areBothWords(a, b string) bool {
+	return max(len(a), len(b)) <= 2 && !isSwappedPair(a, b) || slices.Contains(commonWords, a) && slices.Contains(commonWords, b)
+}
+
+func isSwappedPair(a, b string) bool { return len(a) == 2 && b == a[1:]+a[:1] }

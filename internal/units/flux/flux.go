@@ -36,7 +36,6 @@ var (
 	kustomizationKind = kinds.GroupKind{Group: "kustomize" + groupSuffix, Kind: "Kustomization"}
 	releaseKind       = kinds.GroupKind{Group: "helm" + groupSuffix, Kind: "HelmRelease"}
 	generatorKind     = kinds.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
-	resourceSetKind   = kinds.GroupKind{Group: "fluxcd.controlplane.io", Kind: "ResourceSet"}
 	instanceKind      = kinds.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
 )
 

@@ -42,9 +42,10 @@ func newListing(s *units.Survey, k *kustomize.Kustomization) *listing {
 	for _, each := range k.Closure() {
 		resources = append(resources, each.Resources...)
 		for _, link := range each.Links {
-			if link.Role == kustomization.Resource {
+			switch link.Role {
+			case kustomization.Resource:
 				resources = append(resources, s.Graph.Read(each, link).Resources...)
-			} else if link.Role == kustomization.Config {
+			case kustomization.Config:
 				l.texts = append(l.texts, s.Graph.Read(each, link).Data)
 			}
 		}
