@@ -26,14 +26,14 @@ type listing struct {
 	stock *index.Stock
 	// wanted holds the kinds and names that its objects refer to.
 	wanted map[[2]string]bool
-	// names holds those of its objects.
-	names map[string]bool
+	// names and namespaces hold those of its objects.
+	names, namespaces map[string]bool
 	// texts holds what may mention a file: the kustomization, the configuration of its plugins and the folder's README.
 	texts [][]byte
 }
 
 func newListing(s *units.Survey, k *kustomize.Kustomization) *listing {
-	l := &listing{Kustomization: k, wanted: map[[2]string]bool{}, names: map[string]bool{}, texts: [][]byte{k.Data}}
+	l := &listing{Kustomization: k, wanted: map[[2]string]bool{}, names: map[string]bool{}, namespaces: map[string]bool{}, texts: [][]byte{k.Data}}
 	if readme := path.Join(k.Dir, "README.md"); s.Readable("", readme) {
 		text, _, _ := tree.ReadBytes(s.FS, readme) // most folders have none
 		l.texts = append(l.texts, text)
@@ -52,7 +52,7 @@ func newListing(s *units.Survey, k *kustomize.Kustomization) *listing {
 	}
 	x := index.New(resources, index.Options{})
 	for _, r := range x.Objects() {
-		l.names[r.Name()] = true
+		l.names[r.Name()], l.namespaces[x.EntryOf(r).Namespace] = true, true
 		for _, need := range x.Needs(r) {
 			l.wanted[[2]string{need.Target.Kind, need.Target.Name}] = true
 		}
@@ -74,8 +74,9 @@ var keptAside = sync.OnceValue(func() *regexp.Regexp {
 func (l *listing) checkForgotten(s *units.Survey, file *tree.File) []finding.Finding {
 	name := path.Base(file.Path)
 	isMentioned := slices.ContainsFunc(l.texts, func(text []byte) bool { return bytes.Contains(text, []byte(name)) })
+	isSample := keptAside().MatchString(name) || slices.Contains([]string{"examples", "samples"}, path.Base(l.Dir))
 	// An entry that names no file is likely a slip for this one, and is reported itself.
-	if l.Resource == nil || l.leadsTo(kustomize.ToNothing) || isMentioned || isFragment(file) || keptAside().MatchString(name) {
+	if l.Resource == nil || l.leadsTo(kustomize.ToNothing) || isMentioned || isFragment(file) || isSample {
 		return nil
 	}
 	x := index.New(file.Resources, index.Options{})
@@ -99,15 +100,21 @@ func (l *listing) belongs(x *index.Index, r *document.Resource) bool {
 	case l.names[r.Name()] && kind != index.Namespace:
 		return true
 	case kind == index.Secret:
-	case kinds.Builtin(kind):
-		// What kustomize cannot build here may be what the file is a copy of.
-		if l.View.Get(kustomization.HelmCharts) == nil && !l.leadsTo(kustomize.ToRemote) {
-			return true
-		}
+	case kinds.Builtin(kind) && l.wouldTake(r):
+		return true
 	}
 	isWanted := func(id index.ID) bool { return l.wanted[[2]string{id.Kind, id.Name}] && len(l.stock.Anywhere(id)) == 0 }
 	return slices.ContainsFunc(append(index.Made(r, ""), index.IDOf(r)), isWanted) ||
 		slices.ContainsFunc(x.Needs(r), func(need index.Need) bool { return !need.Guessed && len(l.stock.Anywhere(need.Target)) > 0 })
+}
+
+// wouldTake reports whether the build has a place for an object that nothing in it is tied to.
+func (l *listing) wouldTake(r *document.Resource) bool {
+	// What kustomize cannot build here may be what the file is a copy of.
+	if l.View.Get(kustomization.HelmCharts) != nil || l.leadsTo(kustomize.ToRemote) {
+		return false
+	}
+	return r.Namespace() == "" || l.namespaces[r.Namespace()] || l.View.Text(kustomization.Namespace) != ""
 }
 
 // isApplier reports the kinds that apply a folder, and that are often kept in it to be applied by hand.
