@@ -2,6 +2,7 @@ package applysetters
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ func (s *scan) visitEmbedded(value *document.Node) {
 	if err == nil && !isScript && slices.ContainsFunc(file.Roots, isCollection) && !slices.ContainsFunc(file.Roots, isMisread) {
 		inner.file, inner.lines = file, marker.Lines(file)
 		for _, root := range file.Roots {
-			inner.visit(nil, root, nil)
+			inner.visit(nil, root, nil, math.MaxInt)
 		}
 		inner.reportStrays()
 		e.text = func() (string, error) {

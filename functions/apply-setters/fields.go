@@ -2,6 +2,7 @@ package applysetters
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -59,27 +60,29 @@ func findFields(pass *function.Pass, catalog *kinds.Catalog) ([]*field, []*embed
 	linesOf := map[*document.File][]int{}
 	// Two resources in one list share the comments between them.
 	claimedIn := map[*document.File]map[int]bool{}
-	for _, r := range pass.Resources {
+	for i, r := range pass.Resources {
 		lines, ok := linesOf[r.File]
 		if !ok {
 			lines = marker.Lines(r.File)
 			linesOf[r.File], claimedIn[r.File] = lines, map[int]bool{}
 		}
 		annotated := r.Annotation(annotation)
-		lines = around(lines, r.File, r.Root)
+		limit := math.MaxInt
+		if next := i + 1; next < len(pass.Resources) && pass.Resources[next].File == r.File {
+			limit = limitOf(r.Root, pass.Resources[next].Root, limit)
+		}
+		lines = around(lines, r.File, r.Root, limit)
 		if len(lines) == 0 && annotated == nil {
 			continue
 		}
 		s := &scan{finder: find, resource: r, file: r.File, lines: lines, claimed: claimedIn[r.File]}
 		schema, first := catalog.Schema(r.APIVersion(), r.Kind()), len(find.fields)
-		for i := 0; i+1 < len(r.Root.Content); i += 2 {
-			key := r.Root.Content[i]
-			inner := schema.Field(key.Value)
+		s.visitEntries(r.Root, limit, func(key *document.Node) *kinds.Schema {
 			if key.Value == "metadata" {
-				inner = kinds.Metadata()
+				return kinds.Metadata()
 			}
-			s.visit(key, r.Root.Content[i+1], inner)
-		}
+			return schema.Field(key.Value)
+		})
 		s.reportStrays()
 		if annotated != nil {
 			s.visitAnnotation(annotated, schema, first)
@@ -98,8 +101,23 @@ func within(lines []int, file *document.File, n *document.Node) []int {
 	return lines[first:max(first, end)]
 }
 
+// limitOf returns a line that n does not reach past: that of the node after it, or else the limit of
+// what holds both. It is far cheaper to know than where n ends.
+func limitOf(n, next *document.Node, outer int) int {
+	if next.Line > n.Line {
+		return next.Line
+	}
+	return outer
+}
+
+// anyBetween reports whether one of the sorted lines is from first to last.
+func anyBetween(lines []int, first, last int) bool {
+	next, _ := slices.BinarySearch(lines, first)
+	return next < len(lines) && lines[next] <= last
+}
+
 // around is like within, and takes in the comment lines just above and below n.
-func around(lines []int, file *document.File, n *document.Node) []int {
+func around(lines []int, file *document.File, n *document.Node, limit int) []int {
 	if n.Line == 0 || len(lines) == 0 {
 		return nil
 	}
@@ -107,10 +125,14 @@ func around(lines []int, file *document.File, n *document.Node) []int {
 		text := strings.TrimSpace(file.Line(line))
 		return text == "" || text[0] == '#'
 	}
-	first, last := n.Line, file.LastLine(n)
+	first := n.Line
 	for first > lines[0] && noCode(first-1) {
 		first--
 	}
+	if !anyBetween(lines, first, limit) {
+		return nil
+	}
+	last := file.LastLine(n)
 	for last < lines[len(lines)-1] && noCode(last+1) {
 		last++
 	}
@@ -119,13 +141,29 @@ func around(lines []int, file *document.File, n *document.Node) []int {
 	return lines[from:max(from, to)]
 }
 
-// visit collects the fields at and below a value, whose key is nil in a list.
-func (s *scan) visit(key, value *document.Node, schema *kinds.Schema) {
-	first := cmp.Or(key, value).Line
-	next, _ := slices.BinarySearch(s.lines, first)
-	if first == 0 || next == len(s.lines) || s.lines[next] > max(first, s.lastLine(value)) {
-		return
+// visitEntries visits those entries of a map or list that may have a marker. schemaOf is given a nil key in a list.
+func (s *scan) visitEntries(n *document.Node, limit int, schemaOf func(key *document.Node) *kinds.Schema) {
+	step := 1
+	if document.TypeOf(n) == document.Map {
+		step = 2
 	}
+	for i := 0; i+step <= len(n.Content); i += step {
+		first, own := n.Content[i], limit
+		if i+step < len(n.Content) {
+			own = limitOf(first, n.Content[i+step], limit)
+		}
+		switch {
+		case first.Line == 0 || !anyBetween(s.lines, first.Line, own):
+		case step == 1:
+			s.visit(nil, first, schemaOf(nil), own)
+		default:
+			s.visit(first, n.Content[i+1], schemaOf(first), own)
+		}
+	}
+}
+
+// visit collects the fields at and below a value, whose key is nil in a list. See [limitOf].
+func (s *scan) visit(key, value *document.Node, schema *kinds.Schema, limit int) {
 	if text, line := marker.On(s.file, key, value); line > 0 {
 		s.claimed[line] = true
 		// The marker owns all of the value, whatever markers stand inside it.
@@ -136,30 +174,29 @@ func (s *scan) visit(key, value *document.Node, schema *kinds.Schema) {
 	}
 	switch document.TypeOf(value) {
 	case document.Map:
-		for entry := range slices.Chunk(value.Content, 2) {
-			if entry[0].Value == "<<" {
-				s.visit(entry[0], entry[1], schema)
-			} else {
-				s.visit(entry[0], entry[1], schema.Field(entry[0].Value))
+		s.visitEntries(value, limit, func(key *document.Node) *kinds.Schema {
+			if key.Value == "<<" {
+				return schema
 			}
-		}
+			return schema.Field(key.Value)
+		})
 	case document.List:
-		for _, item := range value.Content {
-			s.visit(nil, item, schema.Elem())
-		}
+		s.visitEntries(value, limit, func(*document.Node) *kinds.Schema { return schema.Elem() })
 	case document.String:
-		if _, _, found := marker.Cut(value.Value); found {
+		if _, _, found := marker.Cut(value.Value); found && s.marksLineOf(key, value) {
 			s.claim(value)
 			s.visitEmbedded(value)
 		}
 	}
 }
 
-func (s *scan) lastLine(n *document.Node) int {
-	if n.Line == 0 {
-		return 0
+// marksLineOf reports whether a marker stands on the lines of an entry as it was parsed.
+func (s *scan) marksLineOf(key, value *document.Node) bool {
+	first := cmp.Or(key, value).Line
+	if value.Line == 0 {
+		return anyBetween(s.lines, first, first)
 	}
-	return s.file.LastLine(n)
+	return anyBetween(s.lines, first, s.file.LastLine(value))
 }
 
 func (s *scan) claim(n *document.Node) {

@@ -20,7 +20,7 @@ func (f *field) withPlainNumbers(value *document.Node, setters []string) (*docum
 	if isNumber(value) && f.resource.IsKptfile() {
 		return document.NewString(value.Value), finding.Finding{}
 	}
-	misread := respellNumbers(value, f.schema, f.takesOctal())
+	misread := respellNumbers(value, f.schema, isNumber(value) && f.takesOctal())
 	if misread == "" {
 		return value, finding.Finding{}
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/krmpipe/krmpipe/pkg/document"
 )
 
 // A pattern is text with setters in it, such as `${image}:${tag}`.
@@ -13,6 +15,8 @@ type pattern struct {
 	names    []string
 	slots    []int
 	literals []string
+	// parsed is the list or map that the value given last spells.
+	given, parsed *document.Node
 }
 
 func parsePattern(text string) (*pattern, error) {

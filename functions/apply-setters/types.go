@@ -16,6 +16,9 @@ func (f *field) typed(value *document.Node, setters []string) (*document.Node, f
 		return nil, ruleType.New("the value of %s cannot stand in a line of %s without changing its meaning", finding.Quoted(setters, "and"), f).
 			WithHint("put the marker after the block's `|`, and give the whole text as the value")
 	}
+	if want := wanted(value, f.schema, document.Resolve(f.node), true); want == document.List || want == document.Map {
+		value = f.pattern.collection(value)
+	}
 	out, want := convert(value, f.schema, document.Resolve(f.node), true)
 	if out != nil {
 		return f.withPlainNumbers(out, setters)
@@ -44,6 +47,14 @@ func asCollection(value *document.Node) *document.Node {
 		}
 	}
 	return value
+}
+
+// collection is [asCollection], which parses a value once for all the fields that have the pattern.
+func (p *pattern) collection(value *document.Node) *document.Node {
+	if p.given != value {
+		p.given, p.parsed = value, asCollection(value)
+	}
+	return p.parsed
 }
 
 // convert returns value as new nodes of the type that the schema gives, or else that the

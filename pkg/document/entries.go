@@ -1,8 +1,10 @@
 package document
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -27,19 +29,8 @@ func (s *splicer) diffEntries(was, n *Node, outer place) {
 	} else if !p.inFlow && was.Content[0].Line != was.Line { // an anchor or a tag may stand above the entries
 		p.indent = s.column(s.body(was))
 	}
-	keep := func(i, j int) {
-		p.key = nil
-		if step == 2 {
-			p.isKey = true
-			s.diff(was.Content[i], n.Content[j], p)
-			p.isKey, p.key = false, s.old(was.Content[i])
-		}
-		s.diff(was.Content[i+step-1], n.Content[j+step-1], p)
-	}
 	if was == n || slices.Equal(was.Content, n.Content) {
-		for i := 0; i < len(n.Content); i += step {
-			keep(i, i)
-		}
+		s.diffInPlace(was, 0, len(was.Content), p)
 		return
 	}
 	at := 0
@@ -52,7 +43,39 @@ func (s *splicer) diffEntries(was, n *Node, outer place) {
 			}
 		}
 		if at = m.old + step; m.old < len(was.Content) {
-			keep(m.old, m.new)
+			s.diffEntry(was.Content[m.old:][:step], n.Content[m.new:][:step], p)
+		}
+	}
+}
+
+// diffEntry patches one entry that stays: a key and its value, or an item of a list.
+func (s *splicer) diffEntry(was, now []*Node, p place) {
+	if len(was) == 2 {
+		p.isKey = true
+		s.diff(was[0], now[0], p)
+		p.isKey, p.key = false, s.old(was[0])
+	}
+	s.diff(was[len(was)-1], now[len(now)-1], p)
+}
+
+// diffInPlace patches Content[from:to] of a collection that has the entries it had. The halves of a long one go in parallel.
+func (s *splicer) diffInPlace(n *Node, from, to int, p place) {
+	const many = 2000
+	step := stride(n.Kind)
+	if to-from > many {
+		middle := (from + to) / 4 * 2
+		other := *s
+		other.patches, other.unconfirmed, other.ancestors = nil, nil, slices.Clone(s.ancestors)
+		var second sync.WaitGroup
+		second.Go(func() { other.diffInPlace(n, middle, to, p) })
+		s.diffInPlace(n, from, middle, p)
+		second.Wait()
+		s.patches, s.unconfirmed = append(s.patches, other.patches...), append(s.unconfirmed, other.unconfirmed...)
+		return
+	}
+	for i := from; i < to; i += step {
+		if next := i + step; next == len(n.Content) || s.editedBetween(n.Content[i].Line, n.Content[next].Line) {
+			s.diffEntry(n.Content[i:next], n.Content[i:next], p)
 		}
 	}
 }
@@ -122,7 +145,9 @@ func (s *splicer) plainAddition(was *Node, previous int, added []*Node, at int) 
 
 // spliceFlow is spliceBlock between brackets.
 func (s *splicer) spliceFlow(was *Node, from, to int, added []*Node, p place) {
-	s.confirmLater()
+	if !s.plainFlowEdit(was, added) {
+		s.confirmLater()
+	}
 	separator := ", "
 	if first := s.entryStart(was, 0); s.firstOnLine(first) {
 		separator = ",\n" + string(s.source.text[s.lineStart(first):first])
@@ -142,4 +167,27 @@ func (s *splicer) spliceFlow(was *Node, from, to int, added []*Node, p place) {
 	default:
 		s.patch(start(0), start(0), text+separator)
 	}
+}
+
+// plainFlowEdit reports the common edit that needs no proof: short new entries, in brackets
+// that hold one short line of ordinary ones.
+func (s *splicer) plainFlowEdit(was *Node, added []*Node) bool {
+	const short = 256
+	start, end := s.start(was), s.end(was)
+	if end <= start || end-start > short || s.lineEnd(start) < end || bytes.ContainsAny(s.source.text[start:end], "?#!&*") {
+		return false
+	}
+	safe := s.bracketed(was)
+	for _, n := range was.Content {
+		Walk(n, func(n *Node) {
+			old := s.old(n)
+			safe = safe && old.Line > 0 && !isBlank(old) && (old.Kind == yaml.ScalarNode || s.bracketed(old))
+		})
+	}
+	for i, n := range added {
+		isKey := was.Kind == yaml.MappingNode && i%2 == 0
+		safe = safe && n.Kind == yaml.ScalarNode && n.Line == 0 && n.Anchor == "" && n.Style&yaml.TaggedStyle == 0 &&
+			len(n.Value) <= short/2 && (!isKey || TypeOf(n) == String)
+	}
+	return safe
 }

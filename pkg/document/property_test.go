@@ -243,3 +243,24 @@ func hasOddKeys(f *File) (odd bool) {
 	}
 	return odd
 }
+
+// TestEditsThatAreNotParsedAgain aims at the edits that the splicer trusts without a proof.
+func TestEditsThatAreNotParsedAgain(t *testing.T) {
+	for _, text := range []string{
+		"a: [b, c]\nd: {e: f, g: [h]}\n", "- [b,c,]\n- {\"a\":1,'b': \"c\" , }\n", "a: [b: c, d]\ne: {f, g: , h: i}\n", "{a: [[b], {c: d}], e: []}",
+		"a: [ b , -c, d:e ] # f\ng: {? h : i}\n", "a: [b,\n  c]\n",
+		"a: |\n  b\nc: |- # d\n    e\n\n     f\n\n  # g\nh: i\n", "- a: |\n    b\n   \n  c: |\n   d", "a:\n  |\n  b\n \nc: |2\n   d\ne: |+\n  f\n\n", "a: |\r\n  b\r\n\r\n",
+	} {
+		for seed := range uint64(500) {
+			f, err := Parse("in.yaml", []byte(text))
+			if err != nil {
+				t.Fatalf("%q: %v", text, err)
+			}
+			r := rand.New(rand.NewPCG(seed, 0))
+			for range 1 + r.IntN(3) {
+				randomEdit(r, f, map[int]bool{})
+			}
+			requireEditedTree(t, f)
+		}
+	}
+}

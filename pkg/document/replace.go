@@ -25,7 +25,7 @@ func (s *splicer) replace(was, n *Node, p place) {
 	if isBlank(was) && s.at(from-1) > ' ' {
 		e.WriteByte(' ')
 	}
-	if !s.plainSwap(was, n, p, end) {
+	if !s.plainSwap(was, n, p, end) && !s.plainBlockSwap(was, n, p, e) {
 		s.confirmLater()
 	}
 	switch {
@@ -97,4 +97,18 @@ func (s *splicer) plainSwap(was, n *Node, p place, end int) bool {
 	return was.Kind == yaml.ScalarNode && n.Kind == yaml.ScalarNode && !p.isKey && (p.indent >= 0 || p.inFlow) &&
 		!isBlank(was) && was.Style&(block|yaml.TaggedStyle) == 0 && was.Anchor == "" && n.Anchor == "" &&
 		n.Style&block == 0 && !strings.Contains(n.Value, "\n") && s.at(end) != '#'
+}
+
+// plainBlockSwap reports another: new text for a literal block, at its indentation. Neither
+// text may start with white space or keep blank lines at its end.
+func (s *splicer) plainBlockSwap(was, n *Node, p place, e *emitter) bool {
+	ordinary := func(n *Node) bool {
+		return n.Style == yaml.LiteralStyle && n.Anchor == "" && n.Value != "" && n.Value[0] > ' ' &&
+			strings.TrimSuffix(n.Value, "\n") == strings.TrimRight(n.Value, " \t\n")
+	}
+	if p.key == nil || p.indent < 0 || !ordinary(was) || !ordinary(n) || !e.asBlockScalar(n) || s.end(was) == len(s.source.text) {
+		return false
+	}
+	header := s.source.text[s.start(was):s.headerEnd(s.start(was))]
+	return (string(header) == "|" || string(header) == "|-") && s.blockIndent(was, s.lineEnd(s.start(was))) > p.indent
 }

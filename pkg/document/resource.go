@@ -208,6 +208,8 @@ func (r *Resource) slotOf(n *Node) slot {
 		if at, ok := (*known)[n]; ok && at.index < len(at.parent.Content) && at.parent.Content[at.index] == n {
 			return at
 		}
+	} else if at := searchSlot(r.Root, n, new(fewNodes)); at.parent != nil {
+		return at
 	}
 	parents := map[*Node]slot{}
 	Walk(r.Root, func(parent *Node) {
@@ -217,4 +219,23 @@ func (r *Resource) slotOf(n *Node) slot {
 	})
 	r.parents.Store(&parents)
 	return parents[n]
+}
+
+// fewNodes is how many it is quicker to search through than to index.
+const fewNodes = 200
+
+// searchSlot looks for n below parent, for as long as the budget of nodes lasts.
+func searchSlot(parent, n *Node, budget *int) slot {
+	if *budget -= len(parent.Content); *budget < 0 {
+		return slot{}
+	}
+	if i := slices.Index(parent.Content, n); i >= 0 {
+		return slot{parent, i}
+	}
+	for _, child := range parent.Content {
+		if at := searchSlot(child, n, budget); at.parent != nil {
+			return at
+		}
+	}
+	return slot{}
 }

@@ -23,7 +23,7 @@ func (f *File) Bytes() (data []byte, changed bool, err error) {
 	if f.isJSON {
 		f.keepJSON(f.Roots[0], false)
 	}
-	s := splicer{File: f, source: f.source(), afresh: map[*Node]bool{}}
+	s := splicer{File: f, source: f.source(), afresh: map[*Node]bool{}, editedLines: f.editedLines()}
 	for {
 		s.patches, s.unconfirmed = nil, nil
 		for _, root := range f.Roots {
@@ -43,6 +43,25 @@ func (f *File) Bytes() (data []byte, changed bool, err error) {
 	}
 }
 
+// editedLines returns, in order, the lines on which edited nodes start.
+func (f *File) editedLines() []int {
+	lines := make([]int, 0, len(f.was)+len(f.verbatim))
+	for _, was := range f.was {
+		lines = append(lines, was.Line)
+	}
+	for n := range f.verbatim {
+		lines = append(lines, n.Line)
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// editedBetween reports whether an edited node starts on one of two lines, or between them.
+func (s *splicer) editedBetween(first, last int) bool {
+	i, _ := slices.BinarySearch(s.editedLines, first)
+	return i < len(s.editedLines) && s.editedLines[i] <= last
+}
+
 func (f *File) parsesTo(data []byte) bool {
 	again, err := Parse(f.Name, data)
 	return err == nil && (again.isJSON || !f.isJSON) && slices.EqualFunc(again.Roots, f.Roots, Equal)
@@ -59,6 +78,8 @@ type splicer struct {
 	*File
 	*source
 	patches []patch
+	// editedLines lets the comparison pass over entries that nothing has touched.
+	editedLines []int
 
 	root      *Node
 	layout    layout

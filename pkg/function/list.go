@@ -1,6 +1,7 @@
 package function
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"path/filepath"
@@ -96,7 +97,11 @@ func (l *List) readItems() {
 	root, stream := "", l.File.Name
 	// A file may keep a stray mark of kustomize's, so every item must have one, and none a mark of kpt's.
 	l.FromKustomize = len(items) > 0
+	hasPackages := bytes.Contains(l.File.Source(), []byte(path.Base(PackageAnnotation)))
 	for _, item := range items {
+		if !hasPackages && !l.FromKustomize {
+			break // a pass over many items is slow, and this one would learn nothing
+		}
 		dir := annotation(item, PackageAnnotation)
 		if dir != "" && (root == "" || len(dir) < len(root)) {
 			root = dir

@@ -26,8 +26,13 @@ func (p *Pass) checkShapes() {
 	for _, r := range p.Resources {
 		p.Findings = append(p.Findings, r.DuplicateKeys()...)
 	}
-	for _, r := range p.Objects() {
+	// Most runs find nothing, and so need not work out which resources are objects.
+	for _, r := range p.Resources {
+		before := len(p.Findings)
 		p.CheckMetadataShape(r)
+		if len(p.Findings) > before && !p.Index().IsObject(r) {
+			p.Findings = p.Findings[:before]
+		}
 	}
 }
 

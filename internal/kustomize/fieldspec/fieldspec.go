@@ -76,6 +76,9 @@ func Read(settings function.Settings, keys ...string) []Spec {
 // For yields those of the specs that speak of the kind of r.
 func For(specs []Spec, r *document.Resource) iter.Seq[*Spec] {
 	return func(yield func(*Spec) bool) {
+		if len(specs) == 0 {
+			return
+		}
 		group, kind := r.Group(), r.Kind()
 		version := strings.TrimPrefix(r.APIVersion(), group+"/")
 		custom := strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")

@@ -24,8 +24,8 @@ func init() {
 		return
 	}
 	function.TuneCollector()
-	var request wire.Request
-	if gob.NewDecoder(os.Stdin).Decode(&request) != nil || gob.NewEncoder(os.Stdout).Encode(watched(request)) != nil {
+	request, err := wire.ReadRequest(os.Stdin)
+	if err != nil || gob.NewEncoder(os.Stdout).Encode(watched(request)) != nil {
 		os.Exit(1)
 	}
 	os.Exit(0)

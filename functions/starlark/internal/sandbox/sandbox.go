@@ -40,7 +40,7 @@ func Run(ctx context.Context, request func() wire.Request) (wire.Response, error
 	asked := request()
 	// The process watches its own limits, so that it can tell the line. This is for one that cannot.
 	defer time.AfterFunc(asked.Limits.Time+2*grace, kill).Stop()
-	_ = gob.NewEncoder(input).Encode(asked) // if the process is gone, it gives no answer
+	_ = asked.Write(input) // if the process is gone, it gives no answer
 	_ = input.Close()
 	ended := cmd.Wait()
 

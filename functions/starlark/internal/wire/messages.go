@@ -1,6 +1,12 @@
 package wire
 
-import "time"
+import (
+	"bufio"
+	"encoding/gob"
+	"io"
+	"strings"
+	"time"
+)
 
 // A Request is a script with its input.
 type Request struct {
@@ -8,6 +14,36 @@ type Request struct {
 	// Items is a list of maps, and Config a map.
 	Items, Config Value
 	Limits        Limits
+}
+
+// Write sends the request. The items follow the rest as they are, since gob would copy them three times.
+func (r Request) Write(w io.Writer) error {
+	items := r.Items
+	r.Items = ""
+	err := gob.NewEncoder(w).Encode(header{r, len(items)})
+	if err == nil {
+		_, err = io.WriteString(w, string(items))
+	}
+	return err
+}
+
+type header struct {
+	Request   Request
+	ItemsSize int
+}
+
+// ReadRequest reads what [Request.Write] wrote.
+func ReadRequest(input io.Reader) (Request, error) {
+	buffered := bufio.NewReader(input) // gob reads no further than it must from one that is buffered already
+	var h header
+	if err := gob.NewDecoder(buffered).Decode(&h); err != nil {
+		return Request{}, err
+	}
+	var items strings.Builder
+	items.Grow(h.ItemsSize)
+	_, err := io.CopyN(&items, buffered, int64(h.ItemsSize))
+	h.Request.Items = Value(items.String())
+	return h.Request, err
 }
 
 // Limits bound one run of a script.
