@@ -1,7 +1,10 @@
 package starlark
 
 import (
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/krmpipe/krmpipe/functions/starlark/internal/wire"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -13,6 +16,8 @@ type exchange struct {
 	pass *function.Pass
 	*function.Exchange
 	resources []*document.Resource
+	// sent holds each resource as the script gets it.
+	sent []wire.Value
 }
 
 func newExchange(pass *function.Pass) *exchange {
@@ -27,15 +32,27 @@ func (e *exchange) config() wire.Value {
 	return wire.Value(b)
 }
 
+// items encodes the resources, on all cores.
 func (e *exchange) items() wire.Value {
-	const usualSize = 1 << 10
-	b := make(wire.Buffer, 0, usualSize*len(e.resources))
-	start := b.Open(wire.List)
-	for i, r := range e.resources {
-		addMarked(&b, r.Root, []string{"metadata", "annotations"}, e.Marks(i))
+	const perPart, usualSize = 256, 1 << 10
+	parts := make([]wire.Buffer, (len(e.resources)+perPart-1)/perPart)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for part := range parts {
+		group.Go(func() error {
+			first, end := part*perPart, min((part+1)*perPart, len(e.resources))
+			b := make(wire.Buffer, 0, usualSize*(end-first))
+			for i := first; i < end; i++ {
+				addMarked(&b, e.resources[i].Root, []string{"metadata", "annotations"}, e.Marks(i))
+			}
+			parts[part] = b
+			return nil
+		})
 	}
-	b.Close(start)
-	return wire.Value(b)
+	_ = group.Wait() // no part fails
+	list := wire.ListOf(parts)
+	e.sent = slices.Collect(list.Items())
+	return list
 }
 
 // addMarked adds the map n, with the marks in the map that keys lead to. marks holds keys and values in turn.
@@ -80,7 +97,7 @@ func (e *exchange) take(items []wire.Item) error {
 		case item.Data == "":
 			e.Keep(item.Index)
 		default:
-			change, err := e.Return(item.Index, item.Data.Node(draft.Of(e.resources[item.Index]).Root))
+			change, err := e.changed(item, draft.Of(e.resources[item.Index]).Root)
 			if err != nil {
 				return err
 			}
@@ -110,4 +127,17 @@ func (e *exchange) take(items []wire.Item) error {
 	}
 	draft.Commit()
 	return nil
+}
+
+// changed returns the change to a resource, whose root is was. Most scripts leave its identity and
+// its annotations alone, and then there is no bookkeeping to do.
+func (e *exchange) changed(item wire.Item, was *document.Node) (function.Change, error) {
+	differs := func(key string) bool { return item.Data.Field(key) != e.sent[item.Index].Field(key) }
+	metadata := document.Get(was, "metadata")
+	if metadata == nil || differs("metadata") || differs("kind") || differs("apiVersion") {
+		return e.Return(item.Index, item.Data.Node(was))
+	}
+	e.Keep(item.Index)
+	r := e.resources[item.Index]
+	return function.Change{Resource: r, Root: item.Data.With("metadata", metadata).Node(was), Path: r.Path, Index: r.Index}, nil
 }

@@ -124,7 +124,7 @@ func (x *Exchange) Config() *document.Node {
 	return config
 }
 
-// Keep says that the resource at an index came back as it was, so [Exchange.Match] need not be given it.
+// Keep says that the resource at an index came back in its place, so [Exchange.Match] need not be given it.
 func (x *Exchange) Keep(i int) { x.returned[x.in.Resources[i]] = true }
 
 // Return is [Exchange.Match] for an item that is known to be the resource at an index, and so stays

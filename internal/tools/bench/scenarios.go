@@ -47,7 +47,7 @@ func scenarios() []scenario {
 		{"apply-setters-styles", stream + " Marked values are quoted, in flow maps and lists, and in block scalars.", mixedStyles, middle, mutatorContenders(applySettersToStyles())},
 		{"apply-replacements", stream, smallFiles, middle, mutatorContenders(applyReplacements())},
 		{"set-labels", stream, smallFiles, middle, mutatorContenders(setLabels())},
-		{"set-annotations", stream, smallFiles, middle, mutatorContenders(setAnnotations())},
+		{"set-annotations", stream + " The catalog's takes about two minutes at 10,000.", smallFiles, middle, mutatorContenders(setAnnotations())},
 		{"set-image", stream, smallFiles, middle, mutatorContenders(setImage())},
 		{"search-replace", stream, smallFiles, middle, mutatorContenders(searchReplace())},
 		{"starlark", stream, smallFiles, middle, mutatorContenders(starlark())},

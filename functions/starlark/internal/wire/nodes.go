@@ -169,12 +169,23 @@ func (v Value) listNode(was *document.Node) *document.Node {
 }
 
 func (v Value) name() string {
-	if v.Kind() == Map {
-		for key, value := range v.Fields() {
-			if key.Body() == "name" {
-				return value.Body()
-			}
+	if v.Kind() != Map || v.Field("name") == "" {
+		return ""
+	}
+	return v.Field("name").Body()
+}
+
+// With returns a map with the data of n in place of the value under a key.
+func (v Value) With(name string, n *document.Node) Value {
+	b := make(Buffer, 0, len(v))
+	start := b.Open(Map)
+	for key, value := range v.Fields() {
+		if b = append(b, key...); key.Body() == name {
+			b.Node(n)
+		} else {
+			b = append(b, value...)
 		}
 	}
-	return ""
+	b.Close(start)
+	return Value(b)
 }

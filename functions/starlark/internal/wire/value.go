@@ -4,6 +4,7 @@ package wire
 import (
 	"encoding/binary"
 	"iter"
+	"strings"
 )
 
 // A Value is encoded data: its [Kind], the length of its body in four bytes, and the body. So a
@@ -63,6 +64,16 @@ func (v Value) Fields() iter.Seq2[Value, Value] {
 	}
 }
 
+// Field returns the value under a key of a map, or "".
+func (v Value) Field(name string) Value {
+	for key, value := range v.Fields() {
+		if key.Body() == name {
+			return value
+		}
+	}
+	return ""
+}
+
 // A Buffer collects values.
 type Buffer []byte
 
@@ -80,4 +91,19 @@ func (b *Buffer) Open(kind Kind) (start int) {
 // Close ends a list or a map.
 func (b *Buffer) Close(start int) {
 	binary.LittleEndian.PutUint32((*b)[start-headerSize+1:], uint32(len(*b)-start))
+}
+
+// ListOf returns the list of all the values in the buffers.
+func ListOf(parts []Buffer) Value {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	var list strings.Builder
+	list.Grow(headerSize + size)
+	list.Write(binary.LittleEndian.AppendUint32([]byte{byte(List)}, uint32(size)))
+	for _, part := range parts {
+		list.Write(part)
+	}
+	return Value(list.String())
 }
