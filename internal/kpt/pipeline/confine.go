@@ -13,10 +13,10 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
-// checkChanges refuses what no function may do to a package, which may be nil. The error completes a sentence
+// checkChanges refuses what no function may do to a package. The error completes a sentence
 // that starts with the function's name.
 func checkChanges(pkg *tree.Package, changes []function.Change) error {
-	if len(changes) == 0 || pkg == nil {
+	if len(changes) == 0 {
 		return nil
 	}
 	files := map[string]*tree.File{}

@@ -54,6 +54,9 @@ func Eval(ctx context.Context, root *tree.Package, call Call, options Options) (
 
 // admit refuses changes that no function may make. In a stream, all resources stay in the stream.
 func (s *Step) admit(changes []function.Change) error {
+	if s.plugin != nil {
+		return nil // kustomize has no files to write
+	}
 	if files := s.pkg.Files; len(files) == 1 && files[0].Path == finding.Stdin {
 		for i, change := range changes {
 			if change.Resource == nil {

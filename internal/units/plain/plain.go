@@ -93,8 +93,12 @@ type folders struct {
 
 func newFolders(s *units.Survey, names []string) folders {
 	f := folders{crds: map[string][]*document.Resource{}, kustomization: map[string]func() *listing{}, stocks: s.FolderStocks()}
+	unlisted := map[string]int{}
+	for _, name := range names {
+		unlisted[path.Dir(name)]++
+	}
 	for _, k := range s.Graph.All {
-		f.kustomization[k.Dir] = sync.OnceValue(func() *listing { return newListing(s, k) })
+		f.kustomization[k.Dir] = sync.OnceValue(func() *listing { return newListing(s, k, unlisted[k.Dir]) })
 	}
 	for _, name := range names {
 		if !s.Mentions(name, "CustomResourceDefinition") {

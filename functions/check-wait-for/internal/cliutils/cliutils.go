@@ -39,6 +39,8 @@ type checker struct {
 	catalog    *kinds.Catalog
 	objects    []*object
 	byResource map[*document.Resource]*object
+	// kinds holds those of the objects.
+	kinds map[kinds.GroupKind]bool
 }
 
 // Check reports unreadable statuses, faulty dependencies and mutations, and stages that never end.
@@ -66,10 +68,11 @@ func Check(pass *function.Pass, needs *live.Needs) {
 func newChecker(pass *function.Pass) *checker {
 	all := make([]object, len(pass.Objects()))
 	c := &checker{Pass: pass, catalog: pass.Index().Kinds(), byResource: make(map[*document.Resource]*object, len(all))}
+	c.kinds = map[kinds.GroupKind]bool{}
 	for i, r := range pass.Objects() {
 		all[i] = object{Resource: r, id: pass.Index().ID(r)}
 		c.objects = append(c.objects, &all[i])
-		c.byResource[r] = &all[i]
+		c.byResource[r], c.kinds[all[i].id.GroupKind] = &all[i], true
 	}
 	return c
 }

@@ -7,8 +7,10 @@ import (
 
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/live"
 	"github.com/krmpipe/krmpipe/functions/check-wait-for/internal/rules"
+	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
@@ -76,7 +78,9 @@ func (c *checker) readDependency(o *object, n *document.Node, d index.Dependency
 		report(rules.Malformed.New("%s depends on %q, which is neither group/Kind/name nor group/namespaces/NS/Kind/name", o, d.Text).
 			WithHint("leave out the version, leave the core group empty, and separate entries with commas"), right, sure)
 	default:
-		if f, right := c.depend(o, d.ID, n); f != nil {
+		if f, right := c.depend(o, d.ID, n); f != nil && right == "" && c.isParameter(o, d.ID) {
+			c.Report(o.Resource, n, function.Unchecked("outside object", d.ID.String(), "a setter names the %s that this depends on, which is taken to be in another package", d.Kind))
+		} else if f != nil {
 			// Only what no object could be called has a single meaning.
 			meant := c.find(c.possible(o, d.ID))
 			if renamed := c.renamed(d.ID); renamed != nil {
@@ -86,6 +90,16 @@ func (c *checker) readDependency(o *object, n *document.Node, d index.Dependency
 			report(*f, right, meant != nil && len(namesakes(c.Index().Named(d.Name), d.Kind)) == 1)
 		}
 	}
+}
+
+// isParameter reports a dependency that a setter fills in, on a kind that the package has none of.
+// Whoever uses the package then gives the name of an object of another, and its own is a mere sample.
+func (c *checker) isParameter(o *object, id index.ID) bool {
+	if c.Target.Applier != function.Kpt || c.Target.Deployed || c.kinds[id.GroupKind] {
+		return false
+	}
+	_, line := marker.On(o.File, nil, o.Annotation(index.DependsOnAnnotation))
+	return line > 0
 }
 
 // renamed returns the object that had an identity before its build changed the name, or nil.
