@@ -59,6 +59,7 @@ func (w *walker) walk(dir string, git *Git) {
 		w.Faults = append(w.Faults, tree.Unreadable.New("the folder cannot be read: %v", errors.Unwrap(err)).At(finding.Position{File: dir, Line: 1, Column: 1}))
 	}
 	isChart := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Chart.yaml" })
+	var folders []string
 	for _, entry := range entries {
 		absolute := filepath.Join(w.absolute(dir), entry.Name())
 		name := w.relative(absolute)
@@ -68,13 +69,37 @@ func (w *walker) walk(dir string, git *Git) {
 		case entry.IsDir() && isChart && entry.Name() == "templates":
 			w.Charts = append(w.Charts, path.Join(dir, "Chart.yaml"))
 		case entry.IsDir():
-			w.walk(name, git)
+			folders = append(folders, name)
 		default:
 			w.checkName(name, entries)
 			if tree.IsManifest(name) {
 				w.Files = append(w.Files, name)
 			}
 		}
+	}
+	w.walkAll(folders, git)
+}
+
+// walkAll lists sibling folders, on all cores if they are many.
+func (w *walker) walkAll(folders []string, git *Git) {
+	const perTask = 32
+	if len(folders) <= perTask {
+		for _, folder := range folders {
+			w.walk(folder, git)
+		}
+		return
+	}
+	type task struct {
+		walker
+		folders []string
+	}
+	var tasks []*task
+	for some := range slices.Chunk(folders, perTask) {
+		tasks = append(tasks, &task{walker{Repository: w.Repository}, some})
+	}
+	tree.Each(tasks, func(t *task) { t.walkAll(t.folders, git) })
+	for _, t := range tasks {
+		w.Files, w.Charts, w.Faults = append(w.Files, t.Files...), append(w.Charts, t.Charts...), append(w.Faults, t.Faults...)
 	}
 }
 

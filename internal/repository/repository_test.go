@@ -1,7 +1,9 @@
 package repository_test
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -82,5 +84,24 @@ func TestEditsLeaveTheOriginalAlone(t *testing.T) {
 	}
 	if after := r.Read(name); after != before || string(after.Data) != "a: inside\n" {
 		t.Errorf("the original has %q, or was read again", after.Data)
+	}
+}
+
+func TestListHasEachOfManyFolders(t *testing.T) {
+	t.Chdir(t.TempDir())
+	archive, want := &txtar.Archive{}, []string{}
+	for i := range 100 {
+		want = append(want, fmt.Sprintf("app-%03d/base/a.yaml", i))
+		archive.Files = append(archive.Files, txtar.File{Name: want[i]})
+	}
+	if err := txtar.Write(archive, "."); err != nil {
+		t.Fatal(err)
+	}
+	r, err := repository.Open([]string{"."})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := r.List().Files; !slices.Equal(got, want) {
+		t.Errorf("List gives %q", got)
 	}
 }

@@ -22,7 +22,7 @@ import (
 
 var (
 	seed     = flag.Uint64("seed", 1, "the seed of the mistakes that TestSchemaAgreesWithServer makes")
-	perValue = flag.Int("mistakes", 4, "how many it makes for each value of a manifest")
+	perValue = flag.Int("mistakes", 10, "how many it makes for each value of a manifest")
 )
 
 // validManifests has an object of every built-in kind that people write.

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -145,10 +146,12 @@ func (f *finder) addCheckouts(root *repository.Root, asked []units.Request) {
 	misspelt := len(local) == 0
 	if misspelt {
 		// In a small repository, the one path that would tell may be the one that is wrong.
+		meant := map[string]string{}
 		for i, r := range asked {
-			if near := f.NearestName(root.Name, r.Path); near != "" {
-				asked[i].Path = near
+			if _, known := meant[r.Path]; !known {
+				meant[r.Path] = cmp.Or(f.NearestName(root.Name, r.Path), r.Path)
 			}
+			asked[i].Path = meant[r.Path]
 		}
 		local = f.LocalSources(asked)
 	}
