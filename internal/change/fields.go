@@ -21,6 +21,7 @@ var (
 	secretKind      = kinds.GroupKind{Kind: "Secret"}
 	claimKind       = kinds.GroupKind{Kind: "PersistentVolumeClaim"}
 	statefulSetKind = kinds.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	crdKind         = kinds.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	jobKind         = kinds.GroupKind{Group: "batch", Kind: "Job"}
 )
 

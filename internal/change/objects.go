@@ -2,7 +2,6 @@ package change
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -93,47 +92,4 @@ func Renamed(before, after *State) map[*document.Resource]*document.Resource {
 // Without returns the objects whose identities another state lacks.
 func (s *State) Without(other *State) []*document.Resource {
 	return slices.DeleteFunc(s.Applied(), func(r *document.Resource) bool { return other.counts[s.ID(r)] > 0 })
-}
-
-// Names returns the words by which other units may name an object that has gone, or that offers
-// them something else than it did. Under Flux a new object counts too, as another unit may apply it already.
-func Names(before, after *State) []string {
-	changed := before.Without(after)
-	for _, r := range after.Applied() {
-		old := before.Get(after.ID(r))
-		if old == nil && (after.Target.Applier == function.Flux || r.Kind() == crdKind.Kind) || old != nil && !offersSame(old, r) {
-			changed = append(changed, r)
-		}
-	}
-	var names []string
-	for _, r := range changed {
-		if kinds.Of(r) == crdKind {
-			names = append(names, document.Text(r.Root, "spec", "group")+"/")
-		} else if r.WrittenName() != "" {
-			names = append(names, r.WrittenName(), r.Name())
-		}
-	}
-	return names
-}
-
-var crdKind = kinds.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-
-func offersSame(before, after *document.Resource) bool {
-	same := func(keys ...string) bool {
-		return document.Equal(document.Get(before.Root, keys...), document.Get(after.Root, keys...))
-	}
-	switch kind := kinds.Of(after); {
-	case kind == crdKind, kind == serviceKind:
-		return same("spec")
-	case kind == configMapKind, kind == secretKind:
-		had, has := contentOf(before), contentOf(after)
-		for key := range had {
-			if has[key] == nil {
-				return false
-			}
-		}
-	case strings.HasSuffix(kind.Group, ".fluxcd.io"):
-		return same("spec", "dependsOn")
-	}
-	return true
 }

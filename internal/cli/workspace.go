@@ -44,7 +44,6 @@ func (c *configuring) openWorkspace(a *app, paths []string) (*workspace, error) 
 	w := &workspace{repository: r}
 	name := cmp.Or(c.configFile, config.Find(commonFolder(orHere(paths))))
 	w.config, w.faults = config.Read(name, c.configFile != "", r.Named, a.rules().IDs())
-	w.config.Namespace = c.namespace
-	w.config.Release = cmp.Or(release, w.config.Release)
+	w.config.Override(c.namespace, release)
 	return w, nil
 }

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,8 @@ type Config struct {
 	// Release is that of the cluster, from the command line or else from the file, or 0.
 	Release kinds.Release
 
+	// statedRelease is that of the command line.
+	statedRelease kinds.Release
 	// chosen is set if the user named the file.
 	chosen bool
 	// home is the repository or folder that the file lies in.
@@ -85,8 +88,13 @@ func (c *Config) In(r *repository.Repository) *Config {
 	if finding.Failed(faults) {
 		return c
 	}
-	other.Namespace = c.Namespace
+	other.Override(c.Namespace, c.statedRelease)
 	return other
+}
+
+// Override adds what the command line says, which may be nothing.
+func (c *Config) Override(namespace string, release kinds.Release) {
+	c.Namespace, c.statedRelease, c.Release = namespace, release, cmp.Or(release, c.Release)
 }
 
 func read(open func([]string) (*repository.Repository, error), name string, chosen bool, named, rules []string) (*Config, []finding.Finding) {

@@ -101,7 +101,7 @@ func (v veil) cover(file *document.File, n, shown, was *document.Node) {
 			}
 		}
 	case document.List:
-		earlier := append(document.Items(was), make([]*document.Node, len(n.Content))...)
+		earlier := slices.Concat(document.Items(was), make([]*document.Node, len(n.Content)))
 		for i, item := range n.Content {
 			v.cover(file, item, shown.Content[i], earlier[i])
 		}

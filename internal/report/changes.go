@@ -39,6 +39,8 @@ type sharedChange struct {
 	verb string
 	// places names each object with its units.
 	places []place
+	// placeOf holds the index of each object among them.
+	placeOf map[string]int
 	// lines holds the diff, each line with its mark and without its end.
 	lines []string
 }
@@ -48,12 +50,13 @@ type place struct {
 	units  []string
 }
 
-func (p place) String() string { return p.object + " in " + strings.Join(p.units, ", ") }
+func (p place) String() string { return p.object + " (" + strings.Join(p.units, ", ") + ")" }
 
 func (s *sharedChange) add(object, unit string) {
-	i := slices.IndexFunc(s.places, func(p place) bool { return p.object == object })
-	if i < 0 {
+	i, known := s.placeOf[object]
+	if !known {
 		i, s.places = len(s.places), append(s.places, place{object: object})
+		s.placeOf[object] = i
 	}
 	s.places[i].units = append(s.places[i].units, unit)
 }
@@ -73,12 +76,12 @@ func (c Changes) shared() ([]*sharedChange, map[string]int) {
 	var all []*sharedChange
 	byKey, counts, moves := map[string]*sharedChange{}, map[string]int{}, movesIn(c.Objects)
 	for i, o := range c.Objects {
-		group, unit := &sharedChange{verb: o.verb()}, o.Unit
+		group, unit := &sharedChange{verb: o.verb(), placeOf: map[string]int{}}, o.Unit
 		var keys []string
 		if other, moved := moves[i]; moved && o.After == "" {
 			continue
 		} else if moved {
-			group.verb, unit = "moved", o.Unit+" (from "+c.Objects[other].Unit+")"
+			group.verb, unit = "moved", "from "+c.Objects[other].Unit+" to "+o.Unit
 			keys = []string{unit}
 		} else {
 			group.lines = diffLines(o.Before, o.After)

@@ -112,7 +112,7 @@ func (c Changes) WriteMarkdown(w io.Writer) error {
 		const few = 20
 		var head strings.Builder
 		for _, each := range group.places[:min(len(group.places), few)] {
-			fmt.Fprintf(&head, "- **%s** %s in %s\n", group.verb, code(each.object), prose(finding.Enumerate(finding.Some(each.units, few))))
+			fmt.Fprintf(&head, "- **%s** %s (%s)\n", group.verb, code(each.object), prose(finding.Enumerate(finding.Some(each.units, few))))
 		}
 		if more := len(group.places) - few; more > 0 {
 			fmt.Fprintf(&head, "- and %s\n", finding.Count(more, "more object"))
