@@ -69,14 +69,15 @@ func (c *Comparison) Wants(p *change.Pair) bool {
 // Load makes the objects of both sides of a pair.
 func (c *Comparison) Load(ctx context.Context, p *change.Pair) (change.Update, error) {
 	var sets [2]*units.Set
-	for i, u := range []*units.Unit{p.Before, p.After} {
-		var err error
-		if u != nil {
-			sets[i], err = u.Load(ctx)
+	var errs [2]error
+	// One large unit is often all that a change reaches.
+	tree.Each(units.Indexes(len(sets)), func(i int) {
+		if u := [2]*units.Unit{p.Before, p.After}[i]; u != nil && ctx.Err() == nil {
+			sets[i], errs[i] = u.Load(ctx)
 		}
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
-			return change.Update{}, err
-		}
+	})
+	if err := cmp.Or(context.Cause(ctx), errs[0], errs[1]); err != nil {
+		return change.Update{}, err
 	}
 	return change.Update{Pair: p, Was: change.NewState(sets[0], c.before.known), Is: change.NewState(sets[1], c.after.known)}, nil
 }

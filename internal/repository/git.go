@@ -100,7 +100,7 @@ func (g *Git) patternsIn(dir string) []gitignore.Pattern {
 
 // ignores reports whether git ignores a path, given from the top. What it tracks is never ignored.
 func (g *Git) ignores(name string, isDir bool) bool {
-	return name != "." && g.matches(name, isDir) && !g.index().tracked[name]
+	return name != "." && !g.index().tracked[name] && g.matches(name, isDir)
 }
 
 // matches goes by the folders above as well, since no pattern can bring back a file whose folder is ignored.
