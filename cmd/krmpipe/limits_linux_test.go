@@ -198,3 +198,18 @@ func TestLimitsLetThrough(t *testing.T) {
 		})
 	}
 }
+
+func TestLimitsOnWhatAFunctionAdds(t *testing.T) {
+	long := strings.Repeat("x", 1<<20)
+	pods := strings.Repeat("---\n{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{image: nginx}]}}\n", 5000)
+	for function, data := range map[string]string{
+		"set-labels":         "a: " + long,
+		"set-annotations":    "a: " + long,
+		"set-image":          "name: nginx, newName: " + long,
+		"search-replace":     "by-value: nginx, put-value: " + long,
+		"apply-replacements": "replacements: [{targets: [{select: {}}], sourceValue: " + long + "}]",
+	} {
+		dir := layout{"app/pods.yaml": pods, "config.yaml": "{apiVersion: v1, kind: ConfigMap, data: {" + data + "}}"}.write(t)
+		runCapped(t, dir, "krmpipe eval "+function+" app --fn-config config.yaml", "").expect(1, "[limit-exceeded]", "no file changed").within(2 * time.Second)
+	}
+}

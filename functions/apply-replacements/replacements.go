@@ -37,8 +37,8 @@ type replacer struct {
 	objects []*object
 	// old is set for the versions that have kustomize 4.4 in them, and tolerant for those that may have.
 	old, tolerant bool
-	// fields counts those that were reached, and growth the bytes that they have gained.
-	fields, growth int
+	// fields counts those that were reached.
+	fields int
 }
 
 func run(pass *function.Pass) {
@@ -60,7 +60,7 @@ func run(pass *function.Pass) {
 	for _, one := range replacements {
 		value := r.valueOf(one)
 		for _, t := range one.targets {
-			if value != nil && r.growth <= pass.MaxGrowth() {
+			if value != nil && pass.Grow(0, nil) {
 				r.replace(one, t, value)
 			}
 		}
@@ -146,20 +146,20 @@ func (r *replacer) replace(one replacement, t target, value *document.Node) {
 	}
 	size, height := measure(value)
 	for _, p := range t.paths {
-		w := writer{replacer: r, options: t.options, value: value, size: size}
+		w := writer{replacer: r, options: t.options, value: value, size: size, at: p.node}
+		if len(p.parts)+height > document.MaxDepth {
+			r.pass.Report(r.pass.Config, p.node, document.OverLimit.New("replacement %d would nest deeper than the limit of %d levels", one.number, document.MaxDepth))
+			return
+		}
 		var lacking []*object
 		for _, o := range selected {
-			if len(p.parts)+height > document.MaxDepth || r.growth > r.pass.MaxGrowth() {
-				break
-			}
 			if !w.write(o.draft, p.parts) {
 				lacking = append(lacking, o)
 			}
+			if !r.pass.Grow(0, nil) {
+				return
+			}
 			o.id = identityOf(o.draft)
-		}
-		if len(p.parts)+height > document.MaxDepth || r.growth > r.pass.MaxGrowth() {
-			r.pass.Report(r.pass.Config, p.node, r.pass.TooMuchGrowth())
-			return
 		}
 		if lacking != nil && (!r.tolerant || len(lacking) == len(selected) || w.refused) {
 			r.reportLacking(one, p, lacking, w.refused)
@@ -202,8 +202,7 @@ func isCollection(n *document.Node) bool {
 
 // measure returns about the bytes that a value takes, and how deep it is.
 func measure(n *document.Node) (size, height int) {
-	const nodeWeight = 64
-	size = nodeWeight + len(n.Value)
+	size = function.NodeWeight + len(n.Value)
 	for _, child := range n.Content {
 		inner, below := measure(child)
 		size, height = size+inner, max(height, below+1)

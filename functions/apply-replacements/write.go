@@ -13,6 +13,8 @@ type writer struct {
 	options
 	value *document.Node
 	size  int
+	// at is where the configuration has the path.
+	at *document.Node
 	// refused is set once a field was found, and could not take the value.
 	refused bool
 }
@@ -21,7 +23,7 @@ type writer struct {
 func (w *writer) write(r *document.Resource, parts []part) (written bool) {
 	into := walk{file: r.File, create: w.create, exact: w.old, visit: func(n *document.Node, rest []part) {
 		switch {
-		case w.growth > w.pass.MaxGrowth():
+		case !w.pass.Grow(0, nil):
 		case rest != nil:
 			written = w.writeInside(r, n, rest) || written
 		default:
@@ -63,8 +65,7 @@ func (w *writer) set(r *document.Resource, n *document.Node) bool {
 		value = w.typed(r, n, w.value.Value)
 	}
 	w.fields++
-	if !document.Equal(n, value) {
-		w.growth += w.size
+	if !document.Equal(n, value) && w.pass.Grow(w.size, w.at) {
 		r.File.Set(n, value)
 	}
 	return true

@@ -79,6 +79,12 @@ func (c *config) matchesValue(text string) bool {
 	return c.value == "" || c.value == text
 }
 
+// mostAdded bounds how much longer the value and the comment of a field can get.
+func (c *config) mostAdded(value string) int {
+	groups := strings.Count(c.putValue, "${") + strings.Count(c.putComment, "${")
+	return len(c.putValue) + len(c.putComment) + max(groups-1, 0)*len(value)
+}
+
 // expand fills a template with the groups that the regular expression finds in a value.
 func (c *config) expand(template, value string) string {
 	if c.regex == nil {

@@ -40,8 +40,6 @@ type search struct {
 	draft *document.Draft
 	// found counts the matches.
 	found int
-	// written counts the bytes that the values have grown by.
-	written int
 }
 
 func run(pass *function.Pass) {
@@ -83,14 +81,17 @@ func (s *search) in(written *document.Resource) bool {
 	comments := map[*document.Node]string{}
 	for _, m := range matches {
 		was := m.node.Value
+		if !s.pass.Grow(s.mostAdded(was), s.data) {
+			return false
+		}
 		if !s.puts() {
 			s.list(written, m.node)
 		}
 		if s.putComment != "" {
 			comments[m.node] = s.comment(written, m)
 		}
-		if s.putValue != "" && document.TypeOf(m.node) != document.List && !s.put(r, m.node, s.expand(s.putValue, was)) {
-			return false
+		if s.putValue != "" && document.TypeOf(m.node) != document.List {
+			s.put(r, m.node, s.expand(s.putValue, was))
 		}
 	}
 	if len(comments) > 0 {
@@ -99,17 +100,11 @@ func (s *search) in(written *document.Resource) bool {
 	return true
 }
 
-// put sets a value, and reports whether all that were put are within the limit.
-func (s *search) put(r *document.Resource, n *document.Node, text string) bool {
-	if s.written += len(text) - len(n.Value); s.written > s.pass.MaxGrowth() {
-		s.pass.Report(s.pass.Config, document.Get(s.data, "put-value"), s.pass.TooMuchGrowth())
-		return false
-	}
+func (s *search) put(r *document.Resource, n *document.Node, text string) {
 	value := s.pass.Index().Kinds().Scalar(r, n, text, document.TypeOf(n) == document.String)
 	if !document.Equal(n, value) {
 		r.File.Set(n, value)
 	}
-	return true
 }
 
 // create adds the field that by-path names in full, with a blank value.

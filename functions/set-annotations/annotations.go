@@ -43,7 +43,9 @@ func run(pass *function.Pass) {
 	resources := pass.Complete()
 	for _, r := range resources {
 		for spec := range fieldspec.For(specs, r) {
-			annotations.Put(draft.Of(r), spec)
+			if !annotations.Put(pass, draft.Of(r), spec) {
+				return
+			}
 		}
 	}
 	draft.Commit()

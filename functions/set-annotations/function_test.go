@@ -7,4 +7,3 @@ import (
 )
 
 func TestCases(t *testing.T) { functiontest.Cases(t, Function) }
-

@@ -96,7 +96,7 @@ func run(pass *function.Pass) {
 				case image == "", done[n]:
 				case c.matcher.MatchString(image):
 					done[n] = true
-					if changed := c.change(image); changed != image {
+					if changed := c.change(image); changed != image && pass.Grow(len(changed), nil) {
 						r.File.Set(n, document.NewString(changed))
 					}
 				case c.change(image) == image && c.mayHaveMade(name):

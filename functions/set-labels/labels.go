@@ -53,13 +53,15 @@ func run(pass *function.Pass) {
 		}
 		r := draft.Of(written)
 		for spec := range fieldspec.For(fields.affinities, r) {
-			followPods(r, spec, labels)
+			followPods(pass, r, spec, labels)
 		}
 		for spec := range fieldspec.For(fields.replaced, r) {
-			replace(r, spec, labels, func(fieldspec.Entry, string) bool { return true })
+			replace(pass, r, spec, labels, func(fieldspec.Entry, string) bool { return true })
 		}
 		for spec := range fieldspec.For(fields.set, r) {
-			labels.Put(r, spec)
+			if !labels.Put(pass, r, spec) {
+				return
+			}
 		}
 	}
 	draft.Commit()
@@ -76,21 +78,21 @@ func reportEmpty(pass *function.Pass) {
 }
 
 // replace sets those labels that a selector has already, with a value that is outdated.
-func replace(r *document.Resource, spec *fieldspec.Spec, labels fieldspec.Entries, outdated func(label fieldspec.Entry, present string) bool) {
+func replace(pass *function.Pass, r *document.Resource, spec *fieldspec.Spec, labels fieldspec.Entries, outdated func(label fieldspec.Entry, present string) bool) {
 	for selector := range spec.Follow(r) {
-		for _, label := range labels {
-			if present := document.Get(selector, label.Key); present != nil && outdated(label, present.Value) {
-				label.Put(r, selector)
+		for i, present := range labels.In(selector) {
+			if outdated(labels[i], present.Value) {
+				labels[i].Set(pass, r, present)
 			}
 		}
 	}
 }
 
 // followPods keeps a selector on the workload's own pods. One that names other pods stays.
-func followPods(r *document.Resource, spec *fieldspec.Spec, labels fieldspec.Entries) {
+func followPods(pass *function.Pass, r *document.Resource, spec *fieldspec.Spec, labels fieldspec.Entries) {
 	template := spec.Keys[:slices.Index(spec.Keys, "affinity")-1]
 	own := document.Get(document.Get(r.Root, template...), "metadata", "labels")
-	replace(r, spec, labels, func(label fieldspec.Entry, present string) bool { return present == document.Text(own, label.Key) })
+	replace(pass, r, spec, labels, func(label fieldspec.Entry, present string) bool { return present == document.Text(own, label.Key) })
 }
 
 func checkService(pass *function.Pass, r *document.Resource) {

@@ -49,7 +49,7 @@ a ConfigMap of the pairs after --, or the file of --fn-config.`,
 			return c.run(ctx, args[0], orHere(args[1:])[0], pairs)
 		},
 	}
-	c.running.addFlags(cmd)
+	c.addFlags(cmd)
 	cmd.Flags().StringVar(&c.configFile, "fn-config", "", "the `FILE` that holds the function's configuration")
 	addSelectorFlags(cmd, &c.call.Match, "match", "take only resources with this")
 	addSelectorFlags(cmd, &c.call.Exclude, "exclude", "leave out resources with this")

@@ -39,7 +39,7 @@ After an error, no file of that package is.`,
 			return c.run(ctx, orHere(args))
 		},
 	}
-	c.running.addFlags(cmd)
+	c.addFlags(cmd)
 	cmd.Flags().BoolVar(&c.runner.AllowExec, "allow-exec", false, "run the programs that exec: steps name")
 	cmd.Flags().StringArrayVar(&c.set, "set", nil, "write a setter's `NAME=VALUE` into the package's configuration first; may be repeated")
 	return cmd

@@ -151,11 +151,12 @@ func printRuns(log io.Writer, result *pipeline.Result) {
 
 func printRun(log io.Writer, run pipeline.Run) {
 	verdict, summary := "ok  ", ""
-	if finding.Failed(run.Findings) {
+	switch {
+	case finding.Failed(run.Findings):
 		verdict = "FAIL"
-	} else if run.Unwanted {
+	case run.Unwanted:
 		verdict, summary = "skip", ": its `when` does not hold"
-	} else if run.Summary != "" {
+	case run.Summary != "":
 		summary = ": " + run.Summary
 	}
 	fmt.Fprintln(log, verdict, finding.Printable(run.Package+": "+run.Describe()+summary))

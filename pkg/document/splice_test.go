@@ -125,3 +125,14 @@ func TestJSONStaysJSONWithANumberAsKey(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func TestALongListKeepsItsEditsInOrder(t *testing.T) {
+	const entry = "- {a: old}\n- b: old\n"
+	f := parse(t, strings.Repeat(entry, 3000))
+	for _, item := range f.Roots[0].Content {
+		f.Set(item.Content[1], NewList(NewString("new")))
+	}
+	if got := spliced(t, f); got != strings.Repeat("- {a: [new]}\n- b:\n  - new\n", 3000) {
+		t.Errorf("it starts with:\n%.200s", got)
+	}
+}

@@ -114,6 +114,8 @@ type Pass struct {
 	index    *index.Index
 	// configs is filled by [Pass.Configures].
 	configs map[*document.Resource]string
+	// growth is what [Pass.Grow] has counted.
+	growth int
 	// packageSet is filled by [Pass.PackageOf].
 	packageSet packages
 }

@@ -2,6 +2,7 @@ package fieldspec
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -37,21 +38,51 @@ func entriesOf(given function.Settings) Entries {
 }
 
 // Put sets the entries in each map that the spec names in r, which must have no aliases.
-func (e Entries) Put(r *document.Resource, spec *Spec) {
+// It reports false once the run has grown past its limit.
+func (e Entries) Put(pass *function.Pass, r *document.Resource, spec *Spec) bool {
 	if spec.Create && len(e) > 0 {
 		spec.Make(r, func() *document.Node { return document.NewMap() })
 	}
 	for m := range spec.Follow(r) {
-		for _, entry := range e {
-			entry.Put(r, m)
+		if document.TypeOf(m) != document.Map {
+			continue
+		}
+		present := make([]bool, len(e))
+		for i, value := range e.In(m) {
+			present[i] = true
+			e[i].Set(pass, r, value)
+		}
+		var added []*document.Node
+		for i, entry := range e {
+			if !present[i] && pass.Grow(2*function.NodeWeight+len(entry.Key)+len(entry.Value), nil) {
+				added = append(added, document.NewString(entry.Key), document.NewString(entry.Value))
+			}
+		}
+		if added != nil {
+			r.File.Splice(m, len(m.Content), len(m.Content), added...)
+		}
+		if !pass.Grow(0, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+// In yields the index of each entry whose key the map m has, and the value that it has there.
+func (e Entries) In(m *document.Node) iter.Seq2[int, *document.Node] {
+	return func(yield func(int, *document.Node) bool) {
+		for key, value := range document.Fields(m) {
+			i, found := slices.BinarySearchFunc(e, key.Value, func(entry Entry, key string) int { return cmp.Compare(entry.Key, key) })
+			if found && !yield(i, value) {
+				return
+			}
 		}
 	}
 }
 
-// Put sets the entry in m, if that is a map.
-func (e Entry) Put(r *document.Resource, m *document.Node) {
-	present := document.Get(m, e.Key)
-	if document.TypeOf(m) == document.Map && (document.TypeOf(present) != document.String || present.Value != e.Value) {
-		r.File.Put(m, e.Key, document.NewString(e.Value))
+// Set gives the entry's value to a node of r.
+func (e Entry) Set(pass *function.Pass, r *document.Resource, n *document.Node) {
+	if (document.TypeOf(n) != document.String || n.Value != e.Value) && pass.Grow(len(e.Value), nil) {
+		r.File.Set(n, document.NewString(e.Value))
 	}
 }

@@ -64,7 +64,7 @@ func Read(settings function.Settings, keys ...string) []Spec {
 		for _, s := range settings.Sections(key, "group", "version", "kind", "path", "create") {
 			spec := New(s.Text("path"))
 			spec.Group, spec.Version, spec.Kind, spec.Create = s.Text("group"), s.Text("version"), s.Text("kind"), s.Bool("create")
-			if slices.Contains(spec.Keys, "") {
+			if slices.Contains(spec.Keys, "") || len(spec.Keys) > document.MaxDepth/2 {
 				s.Report(s.Node, function.ConfigInvalid.New("the field needs a path, such as spec/selector/namespace"))
 			}
 			specs = append(specs, spec)

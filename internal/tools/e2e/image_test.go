@@ -44,6 +44,10 @@ const imageConfig = `functionConfig:
     namespace: shop
 `
 
+func configOf(data string) string {
+	return "functionConfig: {apiVersion: v1, kind: ConfigMap, metadata: {name: config}, data: {" + data + "}}\n"
+}
+
 func TestImagesRunAsNobodyWithNoNetwork(t *testing.T) {
 	cases := map[string]struct {
 		config, want string
@@ -51,6 +55,12 @@ func TestImagesRunAsNobodyWithNoNetwork(t *testing.T) {
 	}{
 		"apply-setters":      {imageConfig, "name: shop # kpt-set:", 0},
 		"set-namespace":      {imageConfig, "\n    namespace: shop\n    annotations:", 0},
+		"apply-replacements": {configOf("replacements: [{sourceValue: till, targets: [{select: {kind: ServiceAccount}}]}]"), "name: till # kpt-set:", 0},
+		"set-labels":         {imageConfig, "labels:\n      namespace: shop\n", 0},
+		"set-annotations":    {imageConfig, "\n      namespace: shop\n", 0},
+		"set-image":          {configOf("name: nginx, newTag: v2"), "image-unused", 0},
+		"search-replace":     {configOf("by-value: cart, put-value: till"), "name: till # kpt-set:", 0},
+		"starlark":           {configOf(`source: 'ctx.resource_list["items"][0]["metadata"]["name"] = "till"'`), "name: till # kpt-set:", 0},
 		"normalize-patches":  {"", "- path: patch.yaml", 0},
 		"validate-namespace": {"", "namespace-missing", 1},
 		"check-wait-for":     {"", "severity: error", 1},
