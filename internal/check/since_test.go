@@ -119,7 +119,7 @@ func faultsIn(findings []finding.Finding) map[string]bool {
 	faults := map[string]bool{}
 	for _, f := range findings {
 		if f.Gap.What == "" && f.Rule != change.Deleted.ID && f.Rule != change.Refused.ID {
-			faults[f.Position.String()+" "+f.Rule] = true
+			faults[fmt.Sprint(f.Position, " ", f.Rule)] = true
 		}
 	}
 	return faults

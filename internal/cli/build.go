@@ -31,7 +31,7 @@ Nothing is printed if any of them cannot be built, or only in part.`,
 			return c.execute(cmd, args, c.run)
 		},
 	}
-	c.finder.addFlags(cmd)
+	c.addFlags(cmd)
 	cmd.Flags().StringArrayVar(&c.only, "unit", nil, "print only the unit that the Source comments call `NAME`; may be repeated")
 	cmd.Flags().BoolVar(&c.allowIncomplete, "allow-incomplete", false, "print a build that lacks a remote base, a chart or a function that was not run")
 	return cmd

@@ -34,7 +34,7 @@ The exit status is 0 whether or not anything differs, and 1 if a unit cannot be 
 			return c.execute(cmd, args, c.run)
 		},
 	}
-	c.finder.addFlags(cmd)
+	c.addFlags(cmd)
 	c.addUncheckedFlag(cmd)
 	cmd.Flags().StringVar(&c.since, "since", "", "compare with the merge base of HEAD and the commit `REF`")
 	cmd.Flags().StringVar(&c.format, "format", diffFormats[0], "the `FORMAT`: text or markdown")

@@ -74,7 +74,7 @@ func (r Report) writeMarkdown(w io.Writer) error {
 	for i, f := range findings {
 		heads[i] = fmt.Sprintf("- **%s** %s", f.Severity, code(f.Rule))
 		if f.File != "" {
-			heads[i] += " at " + code(f.Position.String())
+			heads[i] += " at " + code(fmt.Sprint(f.Position))
 		}
 		reserved += len(heads[i]) + 1
 	}
