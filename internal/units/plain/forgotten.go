@@ -30,14 +30,26 @@ type listing struct {
 	names, namespaces map[string]bool
 	// texts holds what may mention a file: the kustomization, the configuration of its plugins and the folder's README.
 	texts [][]byte
-	// isCollection is set if it leaves out so many of its folder's files that they are alternatives, and no oversight.
-	isCollection bool
 }
 
-func newListing(s *units.Survey, k *kustomize.Kustomization, unlisted int) *listing {
-	l := &listing{Kustomization: k, wanted: map[[2]string]bool{}, names: map[string]bool{}, namespaces: map[string]bool{}, texts: [][]byte{k.Data}}
+// forgottenIn returns, by file, the findings for the unclaimed files in a kustomization's folder.
+func forgottenIn(s *units.Survey, k *kustomize.Kustomization, unclaimed []string) map[string][]finding.Finding {
+	l, forgotten := newListing(s, k), map[string][]finding.Finding{}
+	for _, name := range unclaimed {
+		if found := l.checkForgotten(s, s.Read(name)); found != nil {
+			forgotten[name] = found
+		}
+	}
+	// So many are a collection of alternatives, and no oversight.
 	const several = 4
-	l.isCollection = unlisted >= several && unlisted > len(k.Links)
+	if len(forgotten) >= several {
+		return nil
+	}
+	return forgotten
+}
+
+func newListing(s *units.Survey, k *kustomize.Kustomization) *listing {
+	l := &listing{Kustomization: k, wanted: map[[2]string]bool{}, names: map[string]bool{}, namespaces: map[string]bool{}, texts: [][]byte{k.Data}}
 	if readme := path.Join(k.Dir, "README.md"); s.Readable("", readme) {
 		text, _, _ := tree.ReadBytes(s.FS, readme) // most folders have none
 		l.texts = append(l.texts, text)
@@ -78,7 +90,7 @@ var keptAside = sync.OnceValue(func() *regexp.Regexp {
 func (l *listing) checkForgotten(s *units.Survey, file *tree.File) []finding.Finding {
 	name := path.Base(file.Path)
 	isMentioned := slices.ContainsFunc(l.texts, func(text []byte) bool { return bytes.Contains(text, []byte(name)) })
-	isSample := l.isCollection || keptAside().MatchString(name) || slices.Contains([]string{"examples", "samples"}, path.Base(l.Dir))
+	isSample := keptAside().MatchString(name) || slices.Contains([]string{"examples", "samples"}, path.Base(l.Dir))
 	// An entry that names no file is likely a slip for this one, and is reported itself.
 	if l.Resource == nil || l.leadsTo(kustomize.ToNothing) || isMentioned || isFragment(file) || isSample {
 		return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/internal/units"
 	"github.com/krmpipe/krmpipe/pkg/document"
+	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
 	"github.com/krmpipe/krmpipe/pkg/index"
 )
@@ -76,8 +77,8 @@ func load(s *units.Survey, u *units.Unit, folders folders) *units.Set {
 		set.Target.Partial, set.Target.Unfinished = true, folders.besideKustomization(dir)
 		set.Target.Rest.Folder = folders.stocks[dir]
 		set.Objects = slices.DeleteFunc(set.Objects, configuresTool)
-		if listed := folders.kustomization[dir]; listed != nil {
-			set.Findings = append(set.Findings, listed().checkForgotten(s, s.Read(u.Path))...)
+		if forgotten := folders.kustomization[dir]; forgotten != nil {
+			set.Findings = append(set.Findings, forgotten()[u.Path]...)
 		}
 	}
 	return set
@@ -86,19 +87,21 @@ func load(s *units.Survey, u *units.Unit, folders folders) *units.Set {
 // folders holds what is known of the folders of the files.
 type folders struct {
 	crds map[string][]*document.Resource
-	// kustomization holds, for each folder that has one, what it lists.
-	kustomization map[string]func() *listing
+	// kustomization holds, for each folder that has one, the files that it has forgotten.
+	kustomization map[string]func() map[string][]finding.Finding
 	stocks        map[string]func() *index.Stock
 }
 
 func newFolders(s *units.Survey, names []string) folders {
-	f := folders{crds: map[string][]*document.Resource{}, kustomization: map[string]func() *listing{}, stocks: s.FolderStocks()}
-	unlisted := map[string]int{}
-	for _, name := range names {
-		unlisted[path.Dir(name)]++
+	f := folders{crds: map[string][]*document.Resource{}, kustomization: map[string]func() map[string][]finding.Finding{}, stocks: s.FolderStocks()}
+	unclaimed := map[string][]string{}
+	for _, name := range s.Files {
+		if !s.Claimed(name) {
+			unclaimed[path.Dir(name)] = append(unclaimed[path.Dir(name)], name)
+		}
 	}
 	for _, k := range s.Graph.All {
-		f.kustomization[k.Dir] = sync.OnceValue(func() *listing { return newListing(s, k, unlisted[k.Dir]) })
+		f.kustomization[k.Dir] = sync.OnceValue(func() map[string][]finding.Finding { return forgottenIn(s, k, unclaimed[k.Dir]) })
 	}
 	for _, name := range names {
 		if !s.Mentions(name, "CustomResourceDefinition") {
