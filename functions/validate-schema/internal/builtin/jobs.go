@@ -36,7 +36,7 @@ func jobChecks() table {
 			required("operator", "values"), at("values", maxEntries(255), unique()), exitCodesAscend,
 		},
 		"batch/v1.PodFailurePolicyOnPodConditionsPattern": {
-			required("type"), at("type", qualified), at("status", among("True", "False", "Unknown")),
+			required("type"), at("type", qualified), when(isNot("status", ""), at("status", among("True", "False", "Unknown"))),
 		},
 		"batch/v1.SuccessPolicy": {required("rules"), at("rules", maxEntries(20))},
 		"batch/v1.SuccessPolicyRule": {
