@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"sync"
@@ -27,7 +28,7 @@ type Failure struct {
 }
 
 func failure(f finding.Finding) Failure {
-	return Failure{Finding: f, cause: f.Position.String() + ": " + f.Message}
+	return Failure{Finding: f, cause: fmt.Sprintf("%s: %s", f.Position, f.Message)}
 }
 
 // Cause returns why a build fails, as a clause for a message.

@@ -61,13 +61,14 @@ func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
 	}
 	// kustomize tries each base as a file first, and each name of a kustomization file.
 	info, err := fs.graph.Repository.FS.Stat(name)
-	if err != nil && fs.running != nil && fs.partly && fs.graph.Repository.Ignored(fs.graph.Repository.Name(name), false) {
+	switch r := fs.graph.Repository; {
+	case err != nil && fs.running != nil && fs.partly && r.Ignored(r.Name(name), false):
 		return fs.readIgnored()
-	} else if err != nil && fs.running != nil && fs.graph.Repository.InAbsentSubmodule(name) {
+	case err != nil && fs.running != nil && r.InAbsentSubmodule(name):
 		return nil, fs.running.leaveOut(errRemote)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
-	} else if info.IsDir() {
+	case info.IsDir():
 		return nil, fmt.Errorf("'%s' is not a file", name)
 	}
 

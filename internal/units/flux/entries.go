@@ -54,7 +54,7 @@ func (f *fleet) entries() []entry {
 			}
 		}
 	}
-	all := append(known, f.suggestedEntries(known)...)
+	all := slices.Concat(known, f.suggestedEntries(known))
 	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(a.dir, b.dir) })
 	return all
 }
@@ -155,7 +155,7 @@ func (f *fleet) entryFiles(dir string, applied map[string]bool) []string {
 		return files
 	}
 	inClusters := path.Base(path.Dir(f.Real(dir))) == "clusters"
-	for _, name := range f.scan(dir, func(name string, isDir bool) bool { return isDir && !inClusters }) {
+	for _, name := range f.scan(dir, func(_ string, isDir bool) bool { return isDir && !inClusters }) {
 		k := f.Graph.At(name)
 		if k != nil && !applied[k.Path] || k == nil && !applied[name] && len(f.Read(name).Resources) > 0 {
 			files = append(files, name)

@@ -164,7 +164,7 @@ func (f *fleet) artifactSource(generator *document.Resource, artifact *document.
 		offset, keepsLayout := strings.CutSuffix(from, strings.TrimSuffix(to, "/"))
 		origin := document.Path{{Key: "sources"}, {InList: true, Key: "alias", Value: alias}}.First(spec(generator))
 		one := f.repositoryOf(refOf(generator, origin, ""), generator.Path, c)
-		one.offset, one.mounts = offset, append(s.mounts, to)
+		one.offset, one.mounts = offset, slices.Concat(s.mounts, []string{to})
 		isPlain := keepsLayout && (isContent || from == to) && !strings.Contains(from, "*") && document.Get(step, "exclude") == nil
 		if origin == nil || !isPlain || i > 0 && (one.key != s.key || one.offset != s.offset) {
 			return source{}, false

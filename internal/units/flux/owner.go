@@ -17,7 +17,7 @@ func (c *cluster) ownerOf(n *node) *units.Owner {
 	}
 	o.Key, o.Name, o.Object = c.dir+" "+n.id().remote+" "+n.id().String(), "the Kustomization "+n.id().String(), n.object
 	o.Inputs = []*document.Node{n.object.Root}
-	targets, _ := sourcesOfVariables(n)
+	targets := sourcesOfVariables(n)
 	for _, target := range targets {
 		if holder := c.find(target); holder != nil {
 			o.Inputs = append(o.Inputs, holder.Root)

@@ -31,8 +31,8 @@ func referencesOf(a *applied) []reference {
 			all = append(all, reference{a, n, field, target, rule})
 		}
 	}
-	switch kind := kinds.Of(a.Resource); {
-	case kind == kustomizationKind, kind == releaseKind:
+	switch kind := kinds.Of(a.Resource); kind {
+	case kustomizationKind, releaseKind:
 		for _, entry := range document.Items(spec(a.Resource, "dependsOn")) {
 			add(DependencyMissing, "dependsOn", entry, kind.Kind)
 		}
@@ -43,9 +43,9 @@ func referencesOf(a *applied) []reference {
 				add(SourceMissing, "substituteFrom", entry, "")
 			}
 		}
-	case kind == kinds.GroupKind{Group: sourceGroup, Kind: "HelmChart"}:
+	case kinds.GroupKind{Group: sourceGroup, Kind: "HelmChart"}:
 		add(SourceMissing, "sourceRef", spec(a.Resource, "sourceRef"), "")
-	case kind == generatorKind:
+	case generatorKind:
 		for _, entry := range document.Items(spec(a.Resource, "sources")) {
 			add(SourceMissing, "sources", entry, "")
 		}

@@ -41,7 +41,7 @@ func (c *cluster) anyMentions(files []string, word string) bool {
 func (c *cluster) wake(waiting []*node) []*node {
 	names := map[string]bool{}
 	for _, n := range waiting {
-		targets, _ := sourcesOfVariables(n)
+		targets := sourcesOfVariables(n)
 		for _, target := range targets {
 			names[target.name] = names[target.name] || c.find(target) == nil
 		}

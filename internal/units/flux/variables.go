@@ -19,18 +19,18 @@ type variables struct {
 	secrets, files []string
 }
 
-// sourcesOfVariables returns the ConfigMaps and Secrets that a node reads, with the entry that names each.
-func sourcesOfVariables(n *node) (targets []id, entries []*document.Node) {
-	entries = document.Items(spec(n.object, "postBuild", "substituteFrom"))
-	for _, entry := range entries {
+// sourcesOfVariables returns the ConfigMaps and Secrets that a node reads.
+func sourcesOfVariables(n *node) []id {
+	var targets []id
+	for _, entry := range document.Items(spec(n.object, "postBuild", "substituteFrom")) {
 		targets = append(targets, id{n.id().remote, document.Text(entry, "kind"), n.object.Namespace(), document.Text(entry, "name")})
 	}
-	return targets, entries
+	return targets
 }
 
 // hasVariables reports whether all that a node takes variables from has been applied.
 func (c *cluster) hasVariables(n *node) bool {
-	targets, _ := sourcesOfVariables(n)
+	targets := sourcesOfVariables(n)
 	return !slices.ContainsFunc(targets, func(target id) bool { return c.find(target) == nil })
 }
 
@@ -38,7 +38,7 @@ func (c *cluster) hasVariables(n *node) bool {
 // The waiting nodes are built, and not yet substituted.
 func (c *cluster) variablesOf(n *node, waiting []*node) variables {
 	v := variables{values: map[string]string{}, unknown: map[string]bool{}}
-	targets, _ := sourcesOfVariables(n)
+	targets := sourcesOfVariables(n)
 	for _, target := range targets {
 		holder, isApplied := c.holderOf(target, waiting)
 		if holder == nil {

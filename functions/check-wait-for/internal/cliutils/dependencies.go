@@ -79,7 +79,7 @@ func (c *checker) readDependency(o *object, n *document.Node, d index.Dependency
 			WithHint("leave out the version, leave the core group empty, and separate entries with commas"), right, sure)
 	default:
 		if f, right := c.depend(o, d.ID, n); f != nil && right == "" && c.isParameter(o, d.ID) {
-			c.Report(o.Resource, n, function.Unchecked("outside object", d.ID.String(), "a setter names the %s that this depends on, which is taken to be in another package", d.Kind))
+			c.Report(o.Resource, n, function.Unchecked("outside object", d.String(), "a setter names the %s that this depends on, which is taken to be in another package", d.Kind))
 		} else if f != nil {
 			// Only what no object could be called has a single meaning.
 			meant := c.find(c.possible(o, d.ID))
