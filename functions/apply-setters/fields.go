@@ -3,8 +3,11 @@ package applysetters
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -54,26 +57,64 @@ type scan struct {
 	claimed map[int]bool
 }
 
-// findFields takes the types of fields from the catalog, which may be nil.
-func findFields(pass *function.Pass, catalog *kinds.Catalog) ([]*field, []*embedded) {
-	find := &finder{pass: pass, patterns: map[string]*pattern{}}
+// findFields takes the types of fields from the catalog, which may be nil. Many resources are searched in parts, on all cores.
+func findFields(pass *function.Pass, catalog *kinds.Catalog) (fields []*field, texts []*embedded) {
+	const perPart = 512
 	linesOf := map[*document.File][]int{}
+	for _, r := range pass.Resources {
+		if _, known := linesOf[r.File]; !known {
+			linesOf[r.File] = marker.Lines(r.File)
+		}
+	}
+	var parts []*finder
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for rest := pass.Resources; len(rest) > 0; {
+		size := min(perPart, len(rest))
+		for size < len(rest) && !startsAfresh(rest[size], linesOf[rest[size].File]) {
+			size++
+		}
+		resources := rest[:size]
+		rest = rest[size:]
+		part := &finder{pass: &function.Pass{Input: pass.Input}, patterns: map[string]*pattern{}}
+		parts = append(parts, part)
+		if len(rest) == 0 {
+			part.search(resources, linesOf, catalog)
+			continue
+		}
+		group.Go(func() error {
+			part.search(resources, linesOf, catalog)
+			return nil
+		})
+	}
+	_ = group.Wait() // no part fails
+	for _, part := range parts {
+		fields, texts = append(fields, part.fields...), append(texts, part.embedded...)
+		pass.Findings = append(pass.Findings, part.pass.Findings...)
+	}
+	return fields, texts
+}
+
+// startsAfresh reports that no marker stands on the first line of r or in the comments above it,
+// where it could be that of the resource before.
+func startsAfresh(r *document.Resource, lines []int) bool {
+	return len(around(lines, r.File, r.Root, r.Root.Line)) == 0
+}
+
+func (find *finder) search(resources []*document.Resource, linesOf map[*document.File][]int, catalog *kinds.Catalog) {
 	// Two resources in one list share the comments between them.
 	claimedIn := map[*document.File]map[int]bool{}
-	for i, r := range pass.Resources {
-		lines, ok := linesOf[r.File]
-		if !ok {
-			lines = marker.Lines(r.File)
-			linesOf[r.File], claimedIn[r.File] = lines, map[int]bool{}
+	for i, r := range resources {
+		annotated, limit := r.Annotation(annotation), math.MaxInt
+		if next := i + 1; next < len(resources) && resources[next].File == r.File {
+			limit = limitOf(r.Root, resources[next].Root, limit)
 		}
-		annotated := r.Annotation(annotation)
-		limit := math.MaxInt
-		if next := i + 1; next < len(pass.Resources) && pass.Resources[next].File == r.File {
-			limit = limitOf(r.Root, pass.Resources[next].Root, limit)
-		}
-		lines = around(lines, r.File, r.Root, limit)
+		lines := around(linesOf[r.File], r.File, r.Root, limit)
 		if len(lines) == 0 && annotated == nil {
 			continue
+		}
+		if claimedIn[r.File] == nil {
+			claimedIn[r.File] = map[int]bool{}
 		}
 		s := &scan{finder: find, resource: r, file: r.File, lines: lines, claimed: claimedIn[r.File]}
 		schema, first := catalog.Schema(r.APIVersion(), r.Kind()), len(find.fields)
@@ -88,7 +129,6 @@ func findFields(pass *function.Pass, catalog *kinds.Catalog) ([]*field, []*embed
 			s.visitAnnotation(annotated, schema, first)
 		}
 	}
-	return find.fields, find.embedded
 }
 
 // within returns those of the sorted lines that n covers.

@@ -112,6 +112,7 @@ func (l *List) readItems() {
 		stream = "" // its user never sees this stream
 	}
 	l.packagePath, l.Subpackages = root, subpackagesOf(items, root)
+	hasKptfile := false
 	l.Resources = make([]*document.Resource, 0, len(items))
 	for _, item := range items {
 		first := len(l.Resources)
@@ -124,11 +125,11 @@ func (l *List) readItems() {
 		}
 		index, _ := strconv.Atoi(cmp.Or(annotation(item, IndexAnnotation), annotation(item, LegacyIndexAnnotation)))
 		for _, r := range l.Resources[first:] {
-			r.Index = index
+			r.Index, hasKptfile = index, hasKptfile || r.IsKptfile()
 		}
 	}
 	// Neither kpt nor kustomize tells a function whether it runs in the topmost package or overlay.
-	l.Target.Partial = root != "" || l.FromKustomize || slices.ContainsFunc(l.Resources, (*document.Resource).IsKptfile)
+	l.Target.Partial = root != "" || l.FromKustomize || hasKptfile
 	if config := document.Get(l.Root, "functionConfig"); document.TypeOf(config) == document.Map && len(config.Content) > 0 {
 		l.Config = &document.Resource{File: l.File, Root: config, Path: cmp.Or(l.pathOf(config, root), stream)}
 		if root != "" && l.Config.Path == stream {
