@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -26,21 +27,20 @@ func checkContenders(units func(workload) string) []contender {
 	}
 }
 
-// buildContenders check a tree of kustomizations, beside kustomize building one root after another.
+// buildContenders check a tree of kustomizations, beside kustomize building each root, on all cores.
 func buildContenders() []contender {
-	const loop = `for root in */prod; do kustomize build "$root" || exit; done`
+	// Only whole lines keep the output of two builds apart.
+	loop := fmt.Sprintf(`ls -d */prod | xargs -n 1 -P %d sh -c 'kustomize build "$0" | grep --line-buffered "%s"'`, runtime.NumCPU(), stamp)
 	build := readOnly([]string{"-c", loop}, func(w workload, output []byte) error {
 		return checkCount(output, stamp, w.count(stamp)*w.count(overlayMark)/w.count(baseMark))
 	})
 	kustomize := contender{name: "`kustomize build`", role: peer, programs: []string{"sh", "kustomize"}, prepare: build}
-	return append(checkContenders(allKustomizations), kustomize.upTo(1_000))
+	return append(checkContenders(allOverlays), kustomize.upTo(1_000))
 }
 
 func plainFiles(w workload) string { return finding.Count(len(w), "plain file") }
 
-func allKustomizations(w workload) string {
-	return finding.Count(w.count(baseMark)+w.count(overlayMark), "kustomization")
-}
+func allOverlays(w workload) string { return finding.Count(w.count(overlayMark), "kustomization") }
 
 func allPackages(w workload) string { return finding.Count(w.count("kind: Kptfile"), "kpt package") }
 

@@ -26,7 +26,7 @@ func scenarios() []scenario {
 		crds     = "Five of the resources are CRDs of 1 MB."
 		nested   = "500 subpackages that each run apply-setters, under a root that runs set-namespace."
 		shared   = "200 overlays on one base; resources are counted over all builds."
-		builds   = " kustomize builds one overlay after another."
+		builds   = " kustomize builds each overlay, on all cores."
 		changed  = " One of them has changed since the last commit."
 		edits    = " Each has deprecated fields. kustomize runs in one folder after another."
 	)
@@ -78,6 +78,7 @@ func scenarios() []scenario {
 		{"check-subpackages", nested, packaged(subpackages, packagePerFile), middle, checkContenders(allPackages)},
 		{"normalize-patches-overlays", shared, asItems(deprecated().overlays), middle, normalize},
 		{"check-overlays", shared + builds, modern().overlays, middle, buildContenders()},
+		{"check-crd-overlays", "18 overlays on one base, which has five CRDs of 1 MB." + builds, modern().crdOverlays, least, buildContenders()},
 		{"fix-overlays", shared + edits, deprecated().overlays, middle, fixContenders()},
 	}
 }

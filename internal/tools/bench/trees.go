@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path"
+	"slices"
 )
 
 // A dialect is the text of a base's kustomization and, for fmt.Sprintf with the base's path, of an overlay's.
@@ -46,6 +47,20 @@ func (d dialect) overlays(size int) workload {
 	count := max(1, min(200, size/5))
 	w := d.baseFiles("shared", 0, size/count)
 	for i := range count {
+		w = append(w, d.overlayFiles(fmt.Sprintf("region-%d", i), "../../shared/base")...)
+	}
+	return w
+}
+
+// crdOverlays is 18 overlays on a base of size resources, among them the CRDs of [largeCRDs].
+func (d dialect) crdOverlays(size int) workload {
+	const overlays = 18
+	crds := slices.DeleteFunc(largeCRDs(size), func(f file) bool { return path.Dir(f.path) != "crds" })
+	w := d.baseFiles("shared", 0, size-len(crds))
+	for _, f := range crds {
+		w[1].resources = append(w[1].resources, f.resources...)
+	}
+	for i := range overlays {
 		w = append(w, d.overlayFiles(fmt.Sprintf("region-%d", i), "../../shared/base")...)
 	}
 	return w
