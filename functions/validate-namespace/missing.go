@@ -3,12 +3,12 @@ package validatenamespace
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 	"github.com/krmpipe/krmpipe/pkg/function"
+	"github.com/krmpipe/krmpipe/pkg/index"
 	"github.com/krmpipe/krmpipe/pkg/kinds"
 )
 
@@ -35,7 +35,7 @@ func (v *validator) checkMissing(objects []*document.Resource) {
 	for _, r := range missing {
 		switch {
 		// The step that was not run may well be the one that sets namespaces. Only a hang is worth the doubt.
-		case v.Target.Unfinished && v.Target.Applier != function.Listed && !isConfigConnector(r):
+		case v.Target.Unfinished && v.Target.Applier != function.Listed && !index.IsConfigConnector(kinds.Of(r)):
 		case !v.Target.Open():
 			v.reportMissing(r, v.Target.Applier, common)
 		case isBlueprint(r):
@@ -53,11 +53,7 @@ func (v *validator) checkMissing(objects []*document.Resource) {
 // isBlueprint reports whether r is a Config Connector object in a file with kpt's setters, which
 // shows its applier even where the Kptfile is not at hand.
 func isBlueprint(r *document.Resource) bool {
-	return r.Origin == nil && isConfigConnector(r) && len(marker.Offsets(r.File.Source())) > 0
-}
-
-func isConfigConnector(r *document.Resource) bool {
-	return strings.HasSuffix(r.Group(), ".cnrm.cloud.google.com")
+	return r.Origin == nil && index.IsConfigConnector(kinds.Of(r)) && len(marker.Offsets(r.File.Source())) > 0
 }
 
 // commonNamespace returns the namespace of all the objects, or "" if they differ or it is not one to spread.

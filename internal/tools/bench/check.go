@@ -42,7 +42,8 @@ func plainFiles(w workload) string { return finding.Count(len(w), "plain file") 
 
 func allOverlays(w workload) string { return finding.Count(w.count(overlayMark), "kustomization") }
 
-func allPackages(w workload) string { return finding.Count(w.count("kind: Kptfile"), "kpt package") }
+// onePackageChecked names a root with all its subpackages.
+func onePackageChecked(workload) string { return "1 kpt package" }
 
 // packaged adds a layout's Kptfiles to a shape.
 func packaged(shape func(size int) workload, files func(workload, runtimeOf) workload) func(size int) workload {

@@ -75,7 +75,7 @@ func scenarios() []scenario {
 		{"render-large-crds", crds + programs, largeCRDs, least, execContenders(twoSteps, 1_000)},
 		{"check-large-crds", crds, largeCRDs, least, checkContenders(plainFiles)},
 		{"render-subpackages", nested, subpackages, middle, execContenders(layout{renderSteps(), packagePerFile}, 1_000)},
-		{"check-subpackages", nested, packaged(subpackages, packagePerFile), middle, checkContenders(allPackages)},
+		{"check-subpackages", nested, packaged(subpackages, packagePerFile), middle, checkContenders(onePackageChecked)},
 		{"normalize-patches-overlays", shared, asItems(deprecated().overlays), middle, normalize},
 		{"check-overlays", shared + builds, modern().overlays, middle, buildContenders()},
 		{"check-crd-overlays", "18 overlays on one base, which has five CRDs of 1 MB." + builds, modern().crdOverlays, least, buildContenders()},

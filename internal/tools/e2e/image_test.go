@@ -26,6 +26,22 @@ items:
     annotations:
       internal.config.kubernetes.io/path: account.yaml
       pulumi.com/waitFor: "jsonpath={.metadata}=Foo"
+- apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: settings, namespace: shop}
+  data: {colour: green}
+  datta: {}
+- apiVersion: v1
+  kind: Pod
+  metadata: {name: web, namespace: shop}
+  spec:
+    containers:
+    - {name: web, image: web, env: [{name: SIZE, valueFrom: {configMapKeyRef: {name: settings, key: size}}}]}
+- apiVersion: kpt.dev/v1
+  kind: Kptfile
+  metadata:
+    name: shop
+    annotations: {internal.config.kubernetes.io/path: Kptfile}
 - apiVersion: kustomize.config.k8s.io/v1beta1
   kind: Kustomization
   metadata:
@@ -53,17 +69,20 @@ func TestImagesRunAsNobodyWithNoNetwork(t *testing.T) {
 		config, want string
 		status       int
 	}{
-		"apply-setters":      {imageConfig, "name: shop # kpt-set:", 0},
-		"set-namespace":      {imageConfig, "\n    namespace: shop\n    annotations:", 0},
-		"apply-replacements": {configOf("replacements: [{sourceValue: till, targets: [{select: {kind: ServiceAccount}}]}]"), "name: till # kpt-set:", 0},
-		"set-labels":         {imageConfig, "labels:\n      namespace: shop\n", 0},
-		"set-annotations":    {imageConfig, "\n      namespace: shop\n", 0},
-		"set-image":          {configOf("name: nginx, newTag: v2"), "image-unused", 0},
-		"search-replace":     {configOf("by-value: cart, put-value: till"), "name: till # kpt-set:", 0},
-		"starlark":           {configOf(`source: 'ctx.resource_list["items"][0]["metadata"]["name"] = "till"'`), "name: till # kpt-set:", 0},
-		"normalize-patches":  {"", "- path: patch.yaml", 0},
-		"validate-namespace": {"", "namespace-missing", 1},
-		"check-wait-for":     {"", "severity: error", 1},
+		"apply-setters":       {imageConfig, "name: shop # kpt-set:", 0},
+		"set-namespace":       {imageConfig, "\n    namespace: shop\n    annotations:", 0},
+		"apply-replacements":  {configOf("replacements: [{sourceValue: till, targets: [{select: {kind: ServiceAccount}}]}]"), "name: till # kpt-set:", 0},
+		"set-labels":          {imageConfig, "labels:\n      namespace: shop\n", 0},
+		"set-annotations":     {imageConfig, "\n      namespace: shop\n", 0},
+		"set-image":           {configOf("name: nginx, newTag: v2"), "image-unused", 0},
+		"search-replace":      {configOf("by-value: cart, put-value: till"), "name: till # kpt-set:", 0},
+		"starlark":            {configOf(`source: 'ctx.resource_list["items"][0]["metadata"]["name"] = "till"'`), "name: till # kpt-set:", 0},
+		"normalize-patches":   {"", "- path: patch.yaml", 0},
+		"gen-pkg-context":     {"", "name: kptfile.kpt.dev", 0},
+		"validate-schema":     {"", "field-unknown", 1},
+		"validate-references": {"", "key-missing", 1},
+		"validate-namespace":  {"", "namespace-missing", 1},
+		"check-wait-for":      {"", "severity: error", 1},
 	}
 	e := startEngine(t)
 	for _, f := range functions.All() {

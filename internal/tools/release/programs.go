@@ -23,6 +23,8 @@ const module = "github.com/krmpipe/krmpipe"
 // The bounds on the unpacked bytes of an image, for each platform.
 const (
 	maxFunctionSize = 10_000_000
+	// maxSizeWithStarlark leaves room for its interpreter.
+	maxSizeWithStarlark = 11_500_000
 	// maxSizeWithCEL holds for the programs that link the API server's code for custom resources.
 	maxSizeWithCEL = 45_000_000
 )
@@ -38,7 +40,10 @@ func programs() []program {
 	var all []program
 	for _, f := range functions.All() {
 		p := program{f.Name, manual.FirstSentence(f.Doc), maxFunctionSize}
-		if f.Name == "validate-schema" {
+		switch f.Name {
+		case "starlark":
+			p.maxSize = maxSizeWithStarlark
+		case "validate-schema":
 			p.maxSize = maxSizeWithCEL
 		}
 		all = append(all, p)

@@ -16,7 +16,11 @@ import (
 )
 
 // Finder makes a unit of each package that is no other's subpackage.
-type Finder struct{ Options pipeline.Options }
+type Finder struct {
+	Options pipeline.Options
+
+	underPorch bool
+}
 
 // Find implements [units.Finder].
 func (f Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
@@ -29,6 +33,7 @@ func (f Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) 
 	if len(isPackage) == 0 {
 		return nil, nil
 	}
+	f.underPorch = usesPorch(s)
 	var found []*units.Unit
 	byDir := map[string]*units.Unit{}
 	for _, name := range s.Files {
@@ -129,6 +134,7 @@ func (f Finder) render(ctx context.Context, s *units.Survey, u *units.Unit) (*un
 		return nil, err
 	}
 	set.Objects, set.Judged, set.Target.Unfinished = result.Resources, result.Judged, result.Unfinished
+	set.Target.NamespaceUnknown = f.underPorch && !set.Target.Deployed && leavesNamespaceOpen(set.Objects)
 	// What a step missed in its subpackage is judged on the whole package.
 	set.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return f.Unless != nil && !root.Nested })
 	return set, nil
