@@ -34,6 +34,8 @@ func (r runner) measure(ctx context.Context, c contender, w workload) (sample, e
 	if err != nil {
 		return sample{}, fmt.Errorf("prepare the run: %w", err)
 	}
+	// A run that puts its own files on disk must not wait for those that were just prepared. Windows has no sync.
+	_ = exec.CommandContext(ctx, "sync").Run()
 
 	reading := dir + ".reading"
 	cmd := exec.CommandContext(ctx, meter, slices.Concat([]string{reading, programs[0]}, t.args)...)

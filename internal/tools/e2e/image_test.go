@@ -113,7 +113,7 @@ func TestCommandImageRunsAFunction(t *testing.T) {
 func copySource(t *testing.T, from string) string {
 	t.Helper()
 	dir := t.TempDir()
-	for _, folder := range []string{"cmd", "functions", "pkg"} {
+	for _, folder := range []string{"cmd", "functions", "internal", "pkg"} {
 		if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(from, folder))); err != nil {
 			t.Fatal(err)
 		}
