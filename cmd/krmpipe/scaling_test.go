@@ -58,7 +58,10 @@ func growths() []growth {
 		{"depth", 40, file(func(n int) string {
 			return each(50, head+"spec: "+strings.Repeat("{k: ", n)+"[\n  v1 # kpt-set: ${tag}\n  ]"+strings.Repeat("}", n)+"\n")
 		}), "render --diff", 0},
-		{"scalar length", 5000, file(func(n int) string { return one + "data:\n  a: |\n" + each(n, "    c§.dev.svc\n") }), "check", 0},
+		{"scalar length", 5000, file(func(n int) string {
+			// A ConfigMap may hold only 1 MiB.
+			return strings.Replace(one, "apiVersion: v1", "apiVersion: example.com/v1", 1) + "data:\n  a: |\n" + each(n, "    c§.dev.svc\n")
+		}), "check", 0},
 		{"references in one string", 300, file(func(n int) string {
 			return strings.Replace(one, "c0", "top", 1) + "  annotations:\n    config.kubernetes.io/depends-on: " +
 				strings.TrimSuffix(each(n, "/namespaces/dev/ConfigMap/c§,"), ",") + "\n" + each(n, head)
@@ -73,6 +76,12 @@ func growths() []growth {
 				"  - {name: a, image: a, envFrom: [{configMapRef: {name: absent§}}], env: [{name: A, valueFrom: {configMapKeyRef: {name: all, key: k§}}}]}\n" +
 				"---\napiVersion: v1\nkind: Service\nmetadata: {name: s§, namespace: dev}\nspec: {selector: {app: none§}, ports: [{port: 80}]}\n"
 			return map[string]string{"a.yaml": each(n, head+pod) + strings.Replace(one, "c0", "all", 1) + "data:\n" + each(n, "  k§: v\n")}
+		}, "check", 0},
+		{"CRDs", 20, func(n int) map[string]string {
+			const crd = "---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: k§s.example.com}\n" +
+				"spec:\n  group: example.com\n  scope: Cluster\n  names: {kind: K§, plural: k§s}\n  versions:\n" +
+				"  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer}}}}}\n"
+			return map[string]string{"crds.yaml": each(n, crd), "a.yaml": each(n, "---\napiVersion: example.com/v1\nkind: K§\nmetadata: {name: a}\nsize: 1\n")}
 		}, "check", 0},
 		{"setters", 300, func(n int) map[string]string {
 			return map[string]string{"Kptfile": pipelineWith(each(n, "s§: v2, ")), "a.yaml": one + "data:\n" + each(n, "  k§: v1 # kpt-set: ${s§}\n")}

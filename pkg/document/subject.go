@@ -15,7 +15,10 @@ func (r *Resource) subjectOf(n *Node) string {
 		if at.parent == nil || holdsFreeValues(at) {
 			return ""
 		}
-		nearestName = cmp.Or(nearestName, Get(node, "name"), Get(node, "path"))
+		// A map of so many keys is no named entry, and to search it for each of its findings would take quadratic time.
+		if len(node.Content) <= fewNodes {
+			nearestName = cmp.Or(nearestName, Get(node, "name"), Get(node, "path"))
+		}
 		if TypeOf(at.parent) == List {
 			subject = nearestName
 		}

@@ -18,13 +18,16 @@ const porchGroup = "porch.kpt.dev"
 
 // usesPorch reports whether the repository has any of Porch's objects.
 func usesPorch(s *units.Survey) bool {
-	isPorchs := func(r *document.Resource) bool { return strings.HasSuffix(r.Group(), porchGroup) }
 	return slices.ContainsFunc(s.Mentioning(porchGroup+"/"), func(file *tree.File) bool { return slices.ContainsFunc(file.Resources, isPorchs) })
 }
 
-// leavesNamespaceOpen reports a package that is written for any namespace. Config Connector works only in some.
+func isPorchs(r *document.Resource) bool { return strings.HasSuffix(r.Group(), porchGroup) }
+
+// leavesNamespaceOpen reports a package that is written for any namespace, or for that of Porch's
+// own objects. Config Connector works only in some.
 func leavesNamespaceOpen(objects []*document.Resource) bool {
-	return !slices.ContainsFunc(objects, func(r *document.Resource) bool {
-		return !r.LocalConfig() && (r.Namespace() != "" || index.IsConfigConnector(kinds.Of(r)))
-	})
+	objects = slices.DeleteFunc(slices.Clone(objects), (*document.Resource).LocalConfig)
+	isPlaced := func(r *document.Resource) bool { return r.Namespace() != "" }
+	needsPlace := func(r *document.Resource) bool { return !isPlaced(r) && index.IsConfigConnector(kinds.Of(r)) }
+	return !slices.ContainsFunc(objects, needsPlace) && (!slices.ContainsFunc(objects, isPlaced) || slices.ContainsFunc(objects, isPorchs))
 }
