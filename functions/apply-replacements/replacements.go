@@ -93,7 +93,7 @@ func (r *replacer) valueOf(one replacement) *document.Node {
 	}}
 	w.follow(source.draft.Root, one.sourcePath.parts)
 	kind := document.TypeOf(value)
-	if kind == document.Null || isCollection(value) && len(value.Content) == 0 {
+	if kind == document.Null || document.IsCollection(value) && len(value.Content) == 0 {
 		r.fail(one.sourcePath.node, ruleFailed.New("replacement %d has no value, since %s has nothing at %s", one.number, source.written, one.sourcePath.text).
 			WithHint("%s", pathHint(source.draft.Root, one.sourcePath, "correct the fieldPath")).About(one.sourcePath.text))
 		return nil
@@ -102,7 +102,7 @@ func (r *replacer) valueOf(one replacement) *document.Node {
 		return value
 	}
 	parts := strings.Split(value.Value, one.sourcePart.delimiter)
-	if index := one.sourcePart.index; isCollection(value) || index < 0 || index >= len(parts) {
+	if index := one.sourcePart.index; document.IsCollection(value) || index < 0 || index >= len(parts) {
 		r.fail(one.sourcePath.node, ruleFailed.New("replacement %d has no value, since %s of %s has no part %d between %q",
 			one.number, one.sourcePath.text, source.written, index, one.sourcePart.delimiter).WithHint("parts are counted from 0"))
 		return nil
@@ -193,11 +193,6 @@ func (r *replacer) reportLacking(one replacement, p path, lacking []*object, ref
 		f.Rule, f.Severity = ruleUnused.ID, ruleUnused.Severity
 	}
 	r.fail(p.node, f.About(p.text))
-}
-
-func isCollection(n *document.Node) bool {
-	kind := document.TypeOf(n)
-	return kind == document.List || kind == document.Map
 }
 
 // measure returns about the bytes that a value takes, and how deep it is.

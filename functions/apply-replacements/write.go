@@ -37,7 +37,7 @@ func (w *writer) write(r *document.Resource, parts []part) (written bool) {
 // writeInside follows a path into the YAML or JSON that a string holds.
 func (w *writer) writeInside(r *document.Resource, n *document.Node, rest []part) bool {
 	file, err := document.Parse("", []byte(n.Value))
-	if err != nil || len(file.Roots) == 0 || !isCollection(file.Roots[0]) {
+	if err != nil || len(file.Roots) == 0 || !document.IsCollection(file.Roots[0]) {
 		return false
 	}
 	inner := &document.Resource{File: file, Root: file.Roots[0]}
@@ -54,12 +54,12 @@ func (w *writer) writeInside(r *document.Resource, n *document.Node, rest []part
 func (w *writer) set(r *document.Resource, n *document.Node) bool {
 	var value *document.Node
 	switch {
-	case w.delimiter != "" && (isCollection(n) || isCollection(w.value)):
+	case w.delimiter != "" && (document.IsCollection(n) || document.IsCollection(w.value)):
 		w.refused = true
 		return false
 	case w.delimiter != "":
 		value = w.typed(r, n, w.splice(document.Text(n)))
-	case isCollection(w.value):
+	case document.IsCollection(w.value):
 		value = document.Copy(w.value)
 	default:
 		value = w.typed(r, n, w.value.Value)
@@ -75,7 +75,7 @@ func (w *writer) set(r *document.Resource, n *document.Node) bool {
 // new one gets the source's, as every field does in the old versions.
 func (w *writer) typed(r *document.Resource, n *document.Node, text string) *document.Node {
 	like := document.TypeOf(n)
-	if w.old || like == document.Null || isCollection(n) {
+	if w.old || like == document.Null || document.IsCollection(n) {
 		like = document.TypeOf(w.value)
 	}
 	return w.pass.Index().Kinds().Scalar(r, n, text, like == document.String)

@@ -55,7 +55,7 @@ func parseAssignment(code string) (assignment, bool) {
 
 // admits reports whether a value can stand in the line as it is.
 func (a *assignment) admits(value *document.Node) bool {
-	return !isCollection(value) && !strings.ContainsAny(value.Value, needsEscape) && (a.quoted || !strings.ContainsAny(value.Value, shellSyntax))
+	return !document.IsCollection(value) && !strings.ContainsAny(value.Value, needsEscape) && (a.quoted || !strings.ContainsAny(value.Value, shellSyntax))
 }
 
 // visitAssignments collects the marked `key=value` lines of text that is not YAML.

@@ -118,7 +118,7 @@ func (f *field) holds(name int) *document.Node {
 // admits checks a scalar, or each scalar in a list.
 func (limit constraint) admits(name string, value *document.Node) (finding.Finding, bool) {
 	for _, item := range append([]*document.Node{value}, document.Items(value)...) {
-		if item == nil || isCollection(item) {
+		if item == nil || document.IsCollection(item) {
 			continue
 		}
 		text := document.Resolve(item).Value

@@ -25,7 +25,7 @@ func (s *scan) visitEmbedded(value *document.Node) {
 	inner := &scan{finder: s.finder, resource: s.resource, outer: cmp.Or(s.outer, value), claimed: map[int]bool{}}
 	file, err := document.Parse("", []byte(value.Value))
 	isScript := strings.HasPrefix(value.Value, "#!")
-	if err == nil && !isScript && slices.ContainsFunc(file.Roots, isCollection) && !slices.ContainsFunc(file.Roots, isMisread) {
+	if err == nil && !isScript && slices.ContainsFunc(file.Roots, document.IsCollection) && !slices.ContainsFunc(file.Roots, isMisread) {
 		inner.file, inner.lines = file, marker.Lines(file)
 		for _, root := range file.Roots {
 			inner.visit(nil, root, nil, math.MaxInt)

@@ -61,7 +61,7 @@ func (e *evidence) fieldValues(f *field) valueSets {
 			if e.seen[dir] == nil {
 				e.seen[dir] = valueSets{}
 			}
-			for i := 0; fits == one && !isCollection(other.node) && !other.unclear() && i < len(values); i++ {
+			for i := 0; fits == one && !document.IsCollection(other.node) && !other.unclear() && i < len(values); i++ {
 				e.seen[dir].add(other.pattern.names[i], values[i])
 			}
 		}

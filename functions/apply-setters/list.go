@@ -172,5 +172,5 @@ func (s step) put(name, value string) {
 // Holds reports whether a setter's value is the text, in quotes or not.
 func Holds(n *document.Node, text string) bool {
 	n = document.Resolve(n)
-	return n != nil && !isCollection(n) && n.Value == text
+	return n != nil && !document.IsCollection(n) && n.Value == text
 }

@@ -102,12 +102,12 @@ func (f *field) valueFrom(given map[string]*document.Node, known *evidence) (*do
 			continue
 		}
 		values[i] = value.Value
-		if isCollection(value) {
+		if document.IsCollection(value) {
 			return nil, ruleType.New("setter %q is %s, so it cannot be part of the text in %s", name, document.TypeOf(value), f).
 				WithHint("mark the field with ${%s} alone", name)
 		}
 	}
-	if isCollection(f.node) {
+	if document.IsCollection(f.node) {
 		return nil, ruleType.New("%s is %s, so its marker must be one setter alone", f, document.TypeOf(f.node)).
 			WithHint("mark the field with ${%s} alone", names[0])
 	}
@@ -126,9 +126,4 @@ func (f *field) valueFrom(given map[string]*document.Node, known *evidence) (*do
 	return nil, ruleMissing.New("%s needs %s, which was not given, and its present value %s its marker",
 		f, finding.Quoted(missing, "and"), reason).
 		WithHint("add %s to the setters", finding.Quoted(missing, "and"))
-}
-
-func isCollection(n *document.Node) bool {
-	kind := document.TypeOf(n)
-	return kind == document.List || kind == document.Map
 }

@@ -23,7 +23,7 @@ func (f *field) typed(value *document.Node, setters []string) (*document.Node, f
 	if out != nil {
 		return f.withPlainNumbers(out, setters)
 	}
-	if outer := wanted(value, f.schema, document.Resolve(f.node), true); outer == document.TypeOf(asCollection(value)) && isCollection(asCollection(value)) {
+	if outer := wanted(value, f.schema, document.Resolve(f.node), true); outer == document.TypeOf(asCollection(value)) && document.IsCollection(asCollection(value)) {
 		return nil, ruleType.New("an entry of %s needs %s, and setter %s gives it another type", f, want, finding.Quoted(setters, "with")).
 			WithHint("correct the value of %s", finding.Quoted(setters, "or"))
 	}
@@ -31,7 +31,7 @@ func (f *field) typed(value *document.Node, setters []string) (*document.Node, f
 	switch {
 	case want == document.List:
 		fault.Hint = "write it as [a, b], or as a YAML list"
-	case f.schema.Type() == kinds.Any && want != document.Map && !isCollection(value):
+	case f.schema.Type() == kinds.Any && want != document.Map && !document.IsCollection(value):
 		fault.Hint = "the type is taken from the field's present value; put that in quotes if the field is a string"
 	default:
 		fault.Hint = "correct the value of " + finding.Quoted(setters, "or")
@@ -41,8 +41,8 @@ func (f *field) typed(value *document.Node, setters []string) (*document.Node, f
 
 // asCollection returns the list or map that value is or spells, and else value itself.
 func asCollection(value *document.Node) *document.Node {
-	if !isCollection(value) {
-		if parsed, ok := document.ParseValue(value.Value); ok && isCollection(parsed) {
+	if !document.IsCollection(value) {
+		if parsed, ok := document.ParseValue(value.Value); ok && document.IsCollection(parsed) {
 			return parsed
 		}
 	}
@@ -64,7 +64,7 @@ func convert(value *document.Node, schema *kinds.Schema, present *document.Node,
 	if want == document.List || want == document.Map {
 		return convertCollection(value, schema, present, want)
 	}
-	if isCollection(value) {
+	if document.IsCollection(value) {
 		return nil, want
 	}
 	plain := document.NewPlain(strings.TrimSpace(value.Value))
@@ -89,17 +89,17 @@ func wanted(value *document.Node, schema *kinds.Schema, present *document.Node, 
 		return document.Null
 	}
 	// A list in a string's place is not bound for a cluster, as in a subpackage's own setter values.
-	if kind := schema.Type(); kind != kinds.Any && (kind != kinds.String || !top || !isCollection(present)) {
+	if kind := schema.Type(); kind != kinds.Any && (kind != kinds.String || !top || !document.IsCollection(present)) {
 		return kind.ToWrite(value.Value, present)
 	}
 	switch {
-	case !top && (isCollection(value) || stands != document.String):
+	case !top && (document.IsCollection(value) || stands != document.String):
 		return given
 	case stands == document.Integer && spelt == document.Float:
 		return document.Float // without a schema, 1 may be a number that happens to be whole
 	case stands != document.Null:
 		return stands
-	case isCollection(value), given == document.Integer && document.IsDecimal(value.Value), given == document.Boolean && isTrueOrFalse(value.Value):
+	case document.IsCollection(value), given == document.Integer && document.IsDecimal(value.Value), given == document.Boolean && isTrueOrFalse(value.Value):
 		return given
 	}
 	// A blank field of an unknown kind takes text that is plainly a list or a map as one.
@@ -114,7 +114,7 @@ func wanted(value *document.Node, schema *kinds.Schema, present *document.Node, 
 func isTrueOrFalse(text string) bool { return text == "true" || text == "false" }
 
 func convertCollection(value *document.Node, schema *kinds.Schema, present *document.Node, want document.Type) (*document.Node, document.Type) {
-	if !isCollection(value) {
+	if !document.IsCollection(value) {
 		parsed, ok := document.ParseValue(value.Value)
 		if !ok {
 			return nil, want

@@ -101,13 +101,6 @@ func Find(ctx context.Context, r *repository.Repository, options Options) (*Foun
 	return &Found{Survey: c.survey, Units: wanted, Known: c.known}, err
 }
 
-// Graph returns a repository's kustomizations, with the drafts that its appliers make of them.
-func Graph(ctx context.Context, r *repository.Repository, options Options) (*kustomize.Graph, error) {
-	c := &checker{Options: options, survey: units.NewSurvey(r, options.Config)}
-	_, _, err := c.findUnits(ctx)
-	return c.survey.Graph, err
-}
-
 // findUnits returns the units that the named paths are part of, and the rest of the repository's.
 func (c *checker) findUnits(ctx context.Context) (wanted, others []*units.Unit, err error) {
 	steps := pipeline.Options{Builtins: c.Functions, Prefixes: c.Config.ImagePrefixes, Known: c.known, Runner: c.Runner, SkipUnasked: true}
@@ -172,9 +165,16 @@ func (c *checker) judge(ctx context.Context, u *units.Unit, set *units.Set) outc
 	found = c.survey.Graph.AtHome(found)
 	for i, f := range found {
 		found[i] = f.Hiding(set.Secrets)
+	}
+	return outcome{finding.Sorted(append(inBuild(u, found), set.Findings...)), set.Matches}
+}
+
+// inBuild names the unit's build in some findings, and returns them.
+func inBuild(u *units.Unit, findings []finding.Finding) []finding.Finding {
+	for i := range findings {
 		if u.Name != "" {
-			found[i].Builds = []string{u.Name}
+			findings[i].Builds = []string{u.Name}
 		}
 	}
-	return outcome{finding.Sorted(append(found, set.Findings...)), set.Matches}
+	return findings
 }

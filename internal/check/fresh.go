@@ -35,15 +35,6 @@ func (c *Comparison) conclude(ctx context.Context, verdicts []verdict) (*Result,
 	return result, err
 }
 
-func inBuild(u *units.Unit, findings []finding.Finding) []finding.Finding {
-	for i := range findings {
-		if u.Name != "" {
-			findings[i].Builds = []string{u.Name}
-		}
-	}
-	return findings
-}
-
 // newInUnits returns the findings of each unit that its earlier self did not have. Neither is one new
 // that has moved here from another unit, or that comes with a file that another unit had already.
 func (c *Comparison) newInUnits(ctx context.Context, verdicts []verdict) ([][]finding.Finding, error) {

@@ -118,7 +118,7 @@ func (w *rewriter) inspectDrafts(ctx context.Context) error {
 	if !slices.ContainsFunc(w.sources, (*source).needsProof) {
 		return nil
 	}
-	graph, err := check.Graph(ctx, w.repository, w.Options.Options)
+	found, err := check.Find(ctx, w.repository, w.Options.Options)
 	if err != nil {
 		return err
 	}
@@ -126,8 +126,8 @@ func (w *rewriter) inspectDrafts(ctx context.Context) error {
 	for _, s := range w.sources {
 		byName[s.name] = s
 	}
-	for _, draft := range graph.Drafts {
-		gap, around := "its applier adds to the kustomization in "+draft.Dir, graph.Surroundings(draft)
+	for _, draft := range found.Graph.Drafts {
+		gap, around := "its applier adds to the kustomization in "+draft.Dir, found.Graph.Surroundings(draft)
 		for _, k := range draft.Closure() {
 			s := byName[realName(w.repository, k.Path)]
 			if s == nil {

@@ -50,7 +50,7 @@ func (g *Graph) checkPlugin(p plugin) []finding.Finding {
 		settings = document.Get(p.Root, "data")
 	}
 	value := document.Get(settings, "omitItems")
-	omits, _ := document.ParseBool(document.Text(value))
+	omits := document.IsTrue(value)
 	call, isCall := p.call()
 	switch {
 	case omits && n != nil && p.field == kustomization.Transformers:

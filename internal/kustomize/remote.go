@@ -71,7 +71,7 @@ func (g *Graph) Allow(allowed Allowed) {
 func (g *Graph) noteRemotes(k *Kustomization) (urls []string) {
 	for _, link := range k.Links {
 		if kustomization.Remote(link.Path) && g.remotes[link.Path] == nil {
-			at := g.Home(k.Resource.Locate(link.Node, finding.Finding{})).Position
+			at := g.home(k.Resource.Locate(link.Node, finding.Finding{})).Position
 			g.remotes[link.Path], urls = &remote{namedAt: at}, append(urls, link.Path)
 		}
 	}
@@ -94,8 +94,8 @@ func unfetched(k *Kustomization, link Link) finding.Finding {
 	return k.Resource.Locate(link.Node, f.About(link.Path))
 }
 
-// Home moves a finding in a fetched file to the line that asks for that file. Any other stays as it is.
-func (g *Graph) Home(f finding.Finding) finding.Finding {
+// home moves a finding in a fetched file to the line that asks for that file. Any other stays as it is.
+func (g *Graph) home(f finding.Finding) finding.Finding {
 	if !g.Repository.IsFetched(f.File) {
 		return f
 	}
@@ -115,12 +115,12 @@ func (g *Graph) Home(f finding.Finding) finding.Finding {
 	return f
 }
 
-// AtHome moves the errors in fetched files [Graph.Home], and drops what else is said of those, which is not the user's to mend.
+// AtHome moves the errors in fetched files to the lines that ask for those files, and drops what else is said of those, which is not the user's to mend.
 func (g *Graph) AtHome(findings []finding.Finding) []finding.Finding {
 	var kept []finding.Finding
 	for _, f := range findings {
 		if f.Severity == finding.Error || f.Gap.What != "" || !g.Repository.IsFetched(f.File) {
-			kept = append(kept, g.Home(f))
+			kept = append(kept, g.home(f))
 		}
 	}
 	return kept

@@ -72,6 +72,18 @@ func ParseBool(text string) (value, ok bool) {
 	return false, false
 }
 
+// IsTrue reports whether n is a word that YAML 1.1 takes for true. n may be nil.
+func IsTrue(n *Node) bool {
+	value, _ := ParseBool(Text(n))
+	return value
+}
+
+// IsCollection reports whether n is a list or a map.
+func IsCollection(n *Node) bool {
+	kind := TypeOf(n)
+	return kind == List || kind == Map
+}
+
 // IsDecimal reports whether text is an integer that every YAML reader takes for the same one.
 func IsDecimal(text string) bool {
 	n, err := strconv.ParseInt(text, 10, 64)

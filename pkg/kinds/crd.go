@@ -41,7 +41,7 @@ func crdSchema(crd *document.Resource, version string) *Schema {
 	}
 	// A v1beta1 CRD prunes only on request.
 	prunes := !isLegacy(crd) || isFalse(document.Get(spec, "preserveUnknownFields"))
-	reader := schemaReader{keepsUnknown: !prunes || isTrue(document.Get(spec, "preserveUnknownFields"))}
+	reader := schemaReader{keepsUnknown: !prunes || document.IsTrue(document.Get(spec, "preserveUnknownFields"))}
 	return reader.object(root)
 }
 
@@ -93,7 +93,7 @@ func (r schemaReader) schema(n *document.Node) *Schema {
 }
 
 func (r schemaReader) members(n *document.Node) *members {
-	preserves := isTrue(document.Get(n, "x-kubernetes-preserve-unknown-fields"))
+	preserves := document.IsTrue(document.Get(n, "x-kubernetes-preserve-unknown-fields"))
 	typ := declaredType(n)
 	if typ == Array {
 		return &members{elem: r.elem(document.Get(n, "items"), preserves)}
@@ -105,13 +105,13 @@ func (r schemaReader) members(n *document.Node) *members {
 	}
 	if extra := document.Get(n, "additionalProperties"); document.TypeOf(extra) == document.Map {
 		m.values, m.open = r.schema(extra), true
-	} else if isTrue(extra) {
+	} else if document.IsTrue(extra) {
 		m.open = true
 	}
 	if typ == Any {
 		m.elem = r.elem(document.Get(n, "items"), preserves)
 	}
-	if isTrue(document.Get(n, "x-kubernetes-embedded-resource")) {
+	if document.IsTrue(document.Get(n, "x-kubernetes-embedded-resource")) {
 		return withObjectFields(m)
 	}
 	return m
@@ -148,7 +148,7 @@ func withObjectFields(m *members) *members {
 const quantitySuffixes = "[KMGTPE]i"
 
 func declaredType(n *document.Node) Type {
-	if isTrue(document.Get(n, "x-kubernetes-int-or-string")) {
+	if document.IsTrue(document.Get(n, "x-kubernetes-int-or-string")) {
 		if strings.Contains(document.Text(n, "pattern"), quantitySuffixes) {
 			return Quantity
 		}
@@ -175,11 +175,6 @@ func declaredEnum(n *document.Node) []string {
 	}
 	slices.Sort(values)
 	return slices.Compact(values)
-}
-
-func isTrue(n *document.Node) bool {
-	value, ok := document.ParseBool(document.Text(n))
-	return ok && value
 }
 
 func isFalse(n *document.Node) bool {

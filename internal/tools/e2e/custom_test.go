@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -30,24 +29,7 @@ func TestCustomResourcesAgreeWithServer(t *testing.T) {
 
 	// judge gives each copy a file in dir, and notes what the server and check say of it.
 	judge := func(dir string, originals ...*document.Resource) {
-		server, seen := c.dryRuns(), map[string]bool{}
-		for _, r := range originals {
-			if reason, sure := server.judge(r, marshal(t, r.Root)); reason != "" || !sure {
-				t.Fatalf("the server does not take %s: %s", r, reason)
-			}
-			for range 3 * *perValue * len(places(r.Root)) {
-				text := marshal(t, makeMistake(r.Root, random))
-				if seen[text] {
-					continue
-				}
-				seen[text] = true
-				if reason, sure := server.judge(r, text); sure {
-					name := fmt.Sprintf("%s-%d.yaml", r.Kind(), len(reasons))
-					reasons[name] = reason
-					writeFile(t, dir, name, text)
-				}
-			}
-		}
+		c.dryRuns().judgeMistakes(originals, 3**perValue, random, dir, reasons)
 		stdout, _ := try(t, dir, krmpipe, "check", "--format=json")
 		maps.Copy(errors, errorsByFile(t, stdout))
 	}

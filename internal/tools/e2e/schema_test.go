@@ -34,24 +34,8 @@ func TestSchemaAgreesWithServer(t *testing.T) {
 	// With no controllers there is no default ServiceAccount for a Pod.
 	server := startCluster(t, "--allow-privileged", "--disable-admission-plugins=ServiceAccount").dryRuns()
 	random := rand.New(rand.NewPCG(*seed, 0))
-	reasons, seen := map[string]string{}, map[string]bool{}
-	for _, r := range validObjects(t) {
-		if reason, sure := server.judge(r, marshal(t, r.Root)); reason != "" || !sure {
-			t.Fatalf("the server does not take %s: %s", r, reason)
-		}
-		for range *perValue * len(places(r.Root)) {
-			text := marshal(t, makeMistake(r.Root, random))
-			if seen[text] {
-				continue
-			}
-			seen[text] = true
-			if reason, sure := server.judge(r, text); sure {
-				name := fmt.Sprintf("%s-%d.yaml", r.Kind(), len(reasons))
-				reasons[name] = reason
-				writeFile(t, dir, name, text)
-			}
-		}
-	}
+	reasons := map[string]string{}
+	server.judgeMistakes(validObjects(t), *perValue, random, dir, reasons)
 
 	// check exits with 1, and its report tells whether it did its job.
 	stdout, _ := try(t, dir, krmpipe, "check", "--format=json", "--kubernetes-version="+server.version())
@@ -136,4 +120,27 @@ func errorsByFile(t *testing.T, report string) map[string]string {
 		}
 	}
 	return errors
+}
+
+// judgeMistakes makes perPlace mistakes for each place of each valid original. It writes each copy that the
+// server is sure of into dir, and notes the server's reason under the file's name.
+func (d *dryRunner) judgeMistakes(originals []*document.Resource, perPlace int, random *rand.Rand, dir string, reasons map[string]string) {
+	t, seen := d.t, map[string]bool{}
+	for _, r := range originals {
+		if reason, sure := d.judge(r, marshal(t, r.Root)); reason != "" || !sure {
+			t.Fatalf("the server does not take %s: %s", r, reason)
+		}
+		for range perPlace * len(places(r.Root)) {
+			text := marshal(t, makeMistake(r.Root, random))
+			if seen[text] {
+				continue
+			}
+			seen[text] = true
+			if reason, sure := d.judge(r, text); sure {
+				name := fmt.Sprintf("%s-%d.yaml", r.Kind(), len(reasons))
+				reasons[name] = reason
+				writeFile(t, dir, name, text)
+			}
+		}
+	}
 }

@@ -27,7 +27,7 @@ func (c *cluster) checkOwners() {
 			if catalog.Scope(kinds.Of(object)) == kinds.Cluster {
 				key.namespace = ""
 			}
-			if isUnknown(key.namespace+key.name) || isShared(object) || isTrue(spec(n.object, "suspend")) {
+			if isUnknown(key.namespace+key.name) || isShared(object) || document.IsTrue(spec(n.object, "suspend")) {
 				continue
 			}
 			earlier := owners[key]
@@ -59,7 +59,7 @@ func contend(a, b *applied) bool {
 	mayPrune := func(x *applied) bool {
 		const key = "kustomize.toolkit.fluxcd.io/prune"
 		kept := document.Text(x.Annotation(key)) == "disabled" || document.Text(x.Root, "metadata", "labels", key) == "disabled"
-		return !kept && (x.by.object == nil || isTrue(spec(x.by.object, "prune")))
+		return !kept && (x.by.object == nil || document.IsTrue(spec(x.by.object, "prune")))
 	}
 	return !document.Equal(a.Root, b.Root) || mayPrune(a) || mayPrune(b)
 }

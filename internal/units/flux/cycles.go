@@ -34,7 +34,7 @@ func (c *cluster) waitsOf(a *applied) []wait {
 	for _, entry := range document.Items(spec(a.Resource, "healthChecks")) {
 		awaited = append(awaited, id{n.remote, document.Text(entry, "kind"), document.Text(entry, "namespace"), document.Text(entry, "name")})
 	}
-	if isTrue(spec(a.Resource, "wait")) {
+	if document.IsTrue(spec(a.Resource, "wait")) {
 		awaited = nil
 		for _, object := range n.set.Objects {
 			awaited = append(awaited, (&applied{object, n}).id())
@@ -54,7 +54,7 @@ func (c *cluster) checkCycles() {
 	var trail []wait
 	var visit func(a *applied)
 	visit = func(a *applied) {
-		if a == nil || done[a.id()] || isTrue(spec(a.Resource, "suspend")) {
+		if a == nil || done[a.id()] || document.IsTrue(spec(a.Resource, "suspend")) {
 			return
 		}
 		for _, w := range c.waitsOf(a) {

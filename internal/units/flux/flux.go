@@ -77,8 +77,3 @@ func spec(object *document.Resource, keys ...string) *document.Node {
 	}
 	return document.Get(document.Get(object.Root, "spec"), keys...)
 }
-
-func isTrue(n *document.Node) bool {
-	value, _ := document.ParseBool(document.Text(n))
-	return value
-}

@@ -109,7 +109,7 @@ func (c *cluster) addComponents(n *node, d *kustomize.Draft) {
 	for _, entry := range document.Items(spec(n.object, "components")) {
 		if isUnknown(document.Text(entry)) {
 			n.set.Target.Unfinished = true
-		} else if c.Exists(path.Join(n.dir, document.Text(entry))) || !isTrue(spec(n.object, "ignoreMissingComponents")) {
+		} else if c.Exists(path.Join(n.dir, document.Text(entry))) || !document.IsTrue(spec(n.object, "ignoreMissingComponents")) {
 			d.Append(kustomization.Components, entry)
 		}
 	}

@@ -16,7 +16,7 @@ func (c *cluster) checkHealthChecks() {
 	made := c.madeInCluster()
 	for _, n := range c.nodes {
 		// With wait, Flux ignores the list.
-		if n.dir == "" || !n.set.Whole() || isTrue(spec(n.object, "wait")) || isTrue(spec(n.object, "suspend")) {
+		if n.dir == "" || !n.set.Whole() || document.IsTrue(spec(n.object, "wait")) || document.IsTrue(spec(n.object, "suspend")) {
 			continue
 		}
 		for _, entry := range document.Items(spec(n.object, "healthChecks")) {

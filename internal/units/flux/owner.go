@@ -17,23 +17,22 @@ func (c *cluster) ownerOf(n *node) *units.Owner {
 	}
 	o.Key, o.Name, o.Object = c.dir+" "+n.id().remote+" "+n.id().String(), "the Kustomization "+n.id().String(), n.object
 	o.Inputs = []*document.Node{n.object.Root}
-	targets := sourcesOfVariables(n)
-	for _, target := range targets {
+	for _, target := range sourcesOfVariables(n) {
 		if holder := c.find(target); holder != nil {
 			o.Inputs = append(o.Inputs, holder.Root)
 		}
 	}
-	o.Prunes = isTrue(spec(n.object, "prune"))
+	o.Prunes = document.IsTrue(spec(n.object, "prune"))
 	switch document.Text(spec(n.object, "deletionPolicy")) {
 	case "", "MirrorPrune":
 		o.Cascades = o.Prunes
 	case "Delete", "WaitForTermination":
 		o.Cascades = true
 	}
-	if isTrue(spec(n.object, "suspend")) {
+	if document.IsTrue(spec(n.object, "suspend")) {
 		o.Prunes, o.Cascades = false, false
 	}
-	if isTrue(spec(n.object, "force")) {
+	if document.IsTrue(spec(n.object, "force")) {
 		o.Update = units.Recreate
 	} else if len(document.Items(spec(n.object, "ignore"))) > 0 {
 		o.Update = units.Uncertain

@@ -66,7 +66,7 @@ func (c *cluster) locate(object *document.Resource) (s source, top string, fault
 	case !c.IsDir(dir) || c.RootOf(dir) == nil || c.Ignored(dir, true):
 		f = c.MissingPath(object, pathNode, path.Join(top, s.offset), "Flux applies nothing of it, and all that depends on it waits")
 		// A tag or another branch may have the path, and a suspended Kustomization does not look for it.
-		if s.revision() != "" || isTrue(spec(object, "suspend")) {
+		if s.revision() != "" || document.IsTrue(spec(object, "suspend")) {
 			f.Severity = finding.Warning
 		}
 	default:

@@ -39,7 +39,7 @@ func referencesOf(a *applied) []reference {
 		add(SourceMissing, "sourceRef", cmp.Or(spec(a.Resource, "sourceRef"), spec(a.Resource, "chart", "spec", "sourceRef")), "")
 		add(SourceMissing, "chartRef", spec(a.Resource, "chartRef"), "")
 		for _, entry := range document.Items(spec(a.Resource, "postBuild", "substituteFrom")) {
-			if !isTrue(document.Get(entry, "optional")) {
+			if !document.IsTrue(document.Get(entry, "optional")) {
 				add(SourceMissing, "substituteFrom", entry, "")
 			}
 		}
@@ -62,7 +62,7 @@ func (c *cluster) checkReferences() {
 	for _, n := range c.nodes {
 		for _, object := range n.set.Objects {
 			for _, ref := range referencesOf(&applied{object, n}) {
-				if isTrue(spec(object, "suspend")) || c.find(ref.target) != nil || made.has(ref.target) || !ref.target.isKnown() {
+				if document.IsTrue(spec(object, "suspend")) || c.find(ref.target) != nil || made.has(ref.target) || !ref.target.isKnown() {
 					continue
 				}
 				if askers[ref.target] == nil {

@@ -41,8 +41,7 @@ func (c *cluster) anyMentions(files []string, word string) bool {
 func (c *cluster) wake(waiting []*node) []*node {
 	names := map[string]bool{}
 	for _, n := range waiting {
-		targets := sourcesOfVariables(n)
-		for _, target := range targets {
+		for _, target := range sourcesOfVariables(n) {
 			names[target.name] = names[target.name] || c.find(target) == nil
 		}
 	}

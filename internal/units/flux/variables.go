@@ -38,8 +38,7 @@ func (c *cluster) hasVariables(n *node) bool {
 // The waiting nodes are built, and not yet substituted.
 func (c *cluster) variablesOf(n *node, waiting []*node) variables {
 	v := variables{values: map[string]string{}, unknown: map[string]bool{}}
-	targets := sourcesOfVariables(n)
-	for _, target := range targets {
+	for _, target := range sourcesOfVariables(n) {
 		holder, isApplied := c.holderOf(target, waiting)
 		if holder == nil {
 			v.open = true

@@ -30,7 +30,7 @@ func (j *Judge) CheckDefinition(o *rules.Object) {
 	d.checkGroup(document.Get(spec, "group"))
 	d.checkVersions(document.Get(spec, "versions"))
 	d.checkConversion(document.Get(spec, "conversion"))
-	if n := document.Get(spec, "preserveUnknownFields"); isTrue(n) {
+	if n := document.Get(spec, "preserveUnknownFields"); document.IsTrue(n) {
 		o.Invalid(n, "be false; set x-kubernetes-preserve-unknown-fields in the schema instead")
 	}
 	for _, entry := range document.Items(spec, "versions") {
@@ -72,11 +72,6 @@ func (d definition) require(holder *document.Node, names ...string) (complete bo
 
 func isEmpty(n *document.Node) bool {
 	return document.TypeOf(n) != document.Map && document.Text(n) == "" && len(document.Items(n)) == 0
-}
-
-func isTrue(n *document.Node) bool {
-	value, _ := document.ParseBool(document.Text(n))
-	return value
 }
 
 func (d definition) among(n *document.Node, allowed ...string) {
@@ -159,12 +154,12 @@ func (d definition) checkVersions(list *document.Node) {
 			continue
 		}
 		names = append(names, document.Text(name))
-		if storage := document.Get(entry, "storage"); isTrue(storage) {
+		if storage := document.Get(entry, "storage"); document.IsTrue(storage) {
 			if stored++; stored > 1 {
 				d.Conflict(storage, "which only one version may set")
 			}
 		}
-		if warning := document.Get(entry, "deprecationWarning"); document.TypeOf(warning) == document.String && !isTrue(document.Get(entry, "deprecated")) {
+		if warning := document.Get(entry, "deprecationWarning"); document.TypeOf(warning) == document.String && !document.IsTrue(document.Get(entry, "deprecated")) {
 			d.Conflict(warning, "which needs deprecated: true")
 		}
 		d.checkColumns(document.Items(entry, "additionalPrinterColumns"))

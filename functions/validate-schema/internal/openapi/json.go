@@ -58,7 +58,7 @@ func (f *jsonFile) follow(n *document.Node) *Schema {
 // openUnlessClosed keeps the server's pruning from a JSON schema that does not forbid further fields.
 func (s *Schema) openUnlessClosed() {
 	extra := document.Get(s.node, "additionalProperties")
-	closed := document.TypeOf(extra) == document.Boolean && !isTrue(extra) && document.Get(s.node, "patternProperties") == nil
+	closed := document.TypeOf(extra) == document.Boolean && !document.IsTrue(extra) && document.Get(s.node, "patternProperties") == nil
 	if !closed && s.values == nil && s.items == nil && (len(s.types) != 1 || s.types[0] == kinds.Object || s.types[0] == kinds.Array) {
 		s.structural.XPreserveUnknownFields = true
 	}

@@ -68,7 +68,7 @@ func (r reader) readLimit(all **limits, keyword string, value *document.Node) bo
 
 // readExclusive reads OpenAPI's flag, or the bound that later JSON schemas have in its place.
 func readExclusive(n *document.Node, exclusive *bool, bound **float64) {
-	*exclusive = isTrue(n)
+	*exclusive = document.IsTrue(n)
 	if value := float(n); value != nil {
 		*exclusive, *bound = true, value
 	}

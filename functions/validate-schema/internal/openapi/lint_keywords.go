@@ -69,11 +69,11 @@ func lintSetting(o *rules.Object, keyword string, value *document.Node, strict b
 	case "$ref", "id", "additionalItems", "definitions", "dependencies", "patternProperties":
 		o.BadSchema(value, "a CRD cannot use this keyword")
 	case "uniqueItems":
-		if isTrue(value) {
+		if document.IsTrue(value) {
 			o.BadSchema(value, "write %s: set in its place", listType)
 		}
 	case "x-kubernetes-preserve-unknown-fields":
-		if !isTrue(value) {
+		if !document.IsTrue(value) {
 			o.BadSchema(value, "it must be true, or be left out")
 		}
 	case "required", listKeys:

@@ -62,7 +62,7 @@ func (r reader) readShape(s *Schema, keyword string, value *document.Node) bool 
 	case "type":
 		s.readTypes(value)
 	case "nullable":
-		st.Nullable = isTrue(value)
+		st.Nullable = document.IsTrue(value)
 	case "default":
 		st.Default.Object = document.Data(value)
 	case "properties":
@@ -84,7 +84,7 @@ func (r reader) readShape(s *Schema, keyword string, value *document.Node) bool 
 		if document.TypeOf(value) == document.Map {
 			s.values = r.readChild(s, value)
 			st.AdditionalProperties = &structuralschema.StructuralOrBool{Bool: true, Structural: &s.values.structural}
-		} else if isTrue(value) && r.json == nil {
+		} else if document.IsTrue(value) && r.json == nil {
 			st.AdditionalProperties = &structuralschema.StructuralOrBool{Bool: true}
 		}
 	default:
@@ -121,11 +121,11 @@ func (s *Schema) readTypes(n *document.Node) {
 func readExtension(s *Schema, keyword string, value *document.Node) bool {
 	switch st := &s.structural; keyword {
 	case "x-kubernetes-preserve-unknown-fields":
-		st.XPreserveUnknownFields = isTrue(value)
+		st.XPreserveUnknownFields = document.IsTrue(value)
 	case "x-kubernetes-embedded-resource":
-		st.XEmbeddedResource = isTrue(value)
+		st.XEmbeddedResource = document.IsTrue(value)
 	case "x-kubernetes-int-or-string":
-		st.XIntOrString = isTrue(value)
+		st.XIntOrString = document.IsTrue(value)
 	case "x-kubernetes-list-type":
 		st.XListType = new(document.Text(value))
 	case "x-kubernetes-list-map-keys":
@@ -150,7 +150,7 @@ func readRule(n *document.Node) apiextensionsv1.ValidationRule {
 		FieldPath:         document.Text(n, "fieldPath"),
 	}
 	if optional := document.Get(n, "optionalOldSelf"); document.TypeOf(optional) == document.Boolean {
-		rule.OptionalOldSelf = new(isTrue(optional))
+		rule.OptionalOldSelf = new(document.IsTrue(optional))
 	}
 	return rule
 }
@@ -169,11 +169,6 @@ func (s *Schema) finish() {
 	if v := s.structural.ValueValidation; v != nil && (v.AllOf != nil || v.AnyOf != nil || v.OneOf != nil || v.Not != nil) {
 		s.alternatives = sync.OnceValue(func() *validate.SchemaValidator { return alternativesValidator(v) })
 	}
-}
-
-func isTrue(n *document.Node) bool {
-	value, _ := document.ParseBool(document.Text(n))
-	return value
 }
 
 func texts(list *document.Node) []string {
