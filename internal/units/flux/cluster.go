@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxcd/pkg/envsubst"
+
 	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/internal/units"
@@ -152,7 +154,7 @@ func (c *cluster) root() *node {
 		if kinds.Of(object) != kustomizationKind || c.files != nil {
 			continue
 		}
-		if own := c.newNode(object, nil); own.dir == c.dir {
+		if own := c.newNode(object, ownPath(object), nil); own.dir == c.dir {
 			c.byID[own.id()] = own
 			own.draft()
 			// Most add nothing to their folder, which need then not be built again.
@@ -165,6 +167,19 @@ func (c *cluster) root() *node {
 		}
 	}
 	return first
+}
+
+// ownPath returns the path of a Kustomization that applies itself, and so fills in its own variables.
+func ownPath(object *document.Resource) string {
+	written := document.Text(spec(object, "path"))
+	filled, err := envsubst.Eval(written, func(name string) (string, bool) {
+		value := spec(object, "postBuild", "substitute", name)
+		return document.Text(value), value != nil
+	})
+	if err != nil {
+		return written
+	}
+	return filled
 }
 
 func (n *node) id() id {
@@ -209,7 +224,7 @@ func (c *cluster) childrenOf(parent *node) []*node {
 			parent.unfollowed = true
 			break
 		}
-		c.byID[key] = c.newNode(object, parent)
+		c.byID[key] = c.newNode(object, document.Text(spec(object, "path")), parent)
 		children = append(children, c.byID[key])
 	}
 	return children

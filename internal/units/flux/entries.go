@@ -31,18 +31,15 @@ func (f *fleet) entries() []entry {
 		}
 	}
 	for _, object := range f.kustomizations {
-		dir := f.dirOf(object)
-		if _, holdsItself := f.Below(dir, object.Path); dir != "" && holdsItself && f.reaches(dir, object.Path) {
+		for _, dir := range f.bootstrappedBy(object) {
 			source, _ := f.sourceOf(object, nil)
 			add(dir, refOf(object, spec(object, "sourceRef"), ""), f.tops[source.key])
 		}
 	}
 	for _, each := range f.syncs {
 		top := f.topOf(each.key(), each.holder.Path)
-		// One sync may serve several clusters, with a variable in its path.
-		dirs, _ := fs.Glob(f.FS, path.Join(top, regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllString(document.Text(each.node, "path"), "*")))
-		for _, dir := range dirs {
-			add(f.DirName(dir), each.source(), top)
+		for _, dir := range f.foldersLike(path.Join(top, document.Text(each.node, "path"))) {
+			add(dir, each.source(), top)
 		}
 	}
 	bootstrap := id{kind: "GitRepository", namespace: bootstrapName, name: bootstrapName}
@@ -57,6 +54,34 @@ func (f *fleet) entries() []entry {
 	all := slices.Concat(known, f.suggestedEntries(known))
 	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(a.dir, b.dir) })
 	return all
+}
+
+// bootstrappedBy returns the folders that a Kustomization names, and that in turn apply it.
+func (f *fleet) bootstrappedBy(object *document.Resource) []string {
+	dir := f.dirOf(object)
+	switch {
+	case dir == "":
+		return nil
+	case isUnknown(dir):
+		return slices.DeleteFunc(f.foldersLike(dir), func(each string) bool { return f.Graph.At(each) == nil || !f.reaches(each, object.Path) })
+	// With no path it is more likely a patch, or waits for one, than the Kustomization of all that the repository holds.
+	case spec(object, "path") == nil && f.Graph.At(dir) == nil:
+		return nil
+	case f.holds(dir, object.Path) && f.reaches(dir, object.Path):
+		return []string{dir}
+	}
+	return nil
+}
+
+var variable = regexp.MustCompile(`\$\{[^}]*\}`)
+
+// foldersLike returns the folders that a path may be. With variables, one path serves several clusters.
+func (f *fleet) foldersLike(name string) []string {
+	dirs, _ := fs.Glob(f.FS, variable.ReplaceAllString(name, "*"))
+	for i, dir := range dirs {
+		dirs[i] = f.DirName(dir)
+	}
+	return dirs
 }
 
 func (f *fleet) holds(dir, name string) bool {

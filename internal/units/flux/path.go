@@ -12,9 +12,9 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
-// newNode finds the path of a Kustomization. What keeps it from being followed is
+// newNode finds the path of a Kustomization, which is name. What keeps it from being followed is
 // told in its parent, which applies the object that has the fault.
-func (c *cluster) newNode(object *document.Resource, parent *node) *node {
+func (c *cluster) newNode(object *document.Resource, name string, parent *node) *node {
 	n := &node{object: object, parent: parent, set: &units.Set{}, files: []string{object.Path}}
 	if parent != nil {
 		n.remote, n.set.Secrets = parent.remote, parent.set.Secrets
@@ -26,9 +26,9 @@ func (c *cluster) newNode(object *document.Resource, parent *node) *node {
 	if config := spec(object, "kubeConfig"); config != nil {
 		n.remote = object.Namespace() + "/" + document.Text(config, "secretRef", "name") + document.Text(config, "configMapRef", "name")
 	}
-	source, top, fault := c.locate(object)
+	source, top, fault := c.locate(object, name)
 	if fault == nil {
-		n.dir = c.below(path.Join(top, source.offset), document.Text(spec(object, "path")))
+		n.dir = c.below(path.Join(top, source.offset), name)
 		n.draft = func() { c.generate(n, source, top) }
 		return n
 	}
@@ -40,9 +40,9 @@ func (c *cluster) newNode(object *document.Resource, parent *node) *node {
 }
 
 // locate returns a Kustomization's source and the top folder of that, or else why its path cannot be built here.
-func (c *cluster) locate(object *document.Resource) (s source, top string, fault *finding.Finding) {
+func (c *cluster) locate(object *document.Resource, name string) (s source, top string, fault *finding.Finding) {
 	refNode, pathNode := spec(object, "sourceRef"), spec(object, "path")
-	ref, name := refOf(object, refNode, ""), document.Text(pathNode)
+	ref := refOf(object, refNode, "")
 	s, isPlain := c.sourceOf(object, c)
 	top, isLocal := c.tops[s.key]
 	// A slip in the name of the cluster's own source has a finding of its own, and hides nothing else.

@@ -147,7 +147,10 @@ func (s *substitution) checkText(object *document.Resource, n *document.Node, un
 			return true
 		}
 		undefined[last] = true
-		s.report(s.undefinedVariable(object, n, last))
+		// Flux's own CRDs show variables in their descriptions, and suit the controller that they come with.
+		if object.Kind() != "CustomResourceDefinition" || !strings.HasSuffix(object.Name(), groupSuffix) {
+			s.report(s.undefinedVariable(object, n, last))
+		}
 	}
 }
 
