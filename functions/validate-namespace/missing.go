@@ -3,6 +3,7 @@ package validatenamespace
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/krmpipe/krmpipe/internal/kpt/marker"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -45,9 +46,16 @@ func (v *validator) checkMissing(objects []*document.Resource) {
 		}
 	}
 	waives := func(r *document.Resource) bool { return slices.Contains(r.IgnoredRules(), ruleOpen.ID) }
-	if len(open) > 0 && len(placed) > 0 && !slices.ContainsFunc(objects, waives) {
-		v.reportOpen(open, placed[0])
+	if i := slices.IndexFunc(placed, showsIntent); i >= 0 && len(open) > 0 && !slices.ContainsFunc(objects, waives) {
+		v.reportOpen(open, placed[i])
 	}
+}
+
+// showsIntent reports whether an object's namespace looks like the one that those beside it are
+// meant for. An operator's objects often belong in the operator's, and a binding in Kubernetes's own.
+func showsIntent(r *document.Resource) bool {
+	kind := kinds.Of(r)
+	return (kinds.Builtin(kind) || index.IsConfigConnector(kind)) && r.Namespace() != "default" && !strings.HasPrefix(r.Namespace(), "kube-")
 }
 
 // isBlueprint reports whether r is a Config Connector object in a file with kpt's setters, which
@@ -86,6 +94,10 @@ func (v *validator) reportMissing(r *document.Resource, applier function.Applier
 	}
 	f := ruleMissing.New("%s has no namespace, so %s", r, effect).WithHint("set metadata.namespace, or %s", remedy)
 	f.Field = "metadata.namespace"
+	// People also give cluster-scoped objects a namespace, which these two appliers drop.
+	if (applier == function.Flux || applier == function.ArgoCD) && v.Index().Kinds().Inferred(kinds.Of(r)) {
+		f.Severity = finding.Warning
+	}
 	key, metadata := document.Entry(r.Root, "metadata")
 	if common != "" && v.hasRoom(r, common) && document.TypeOf(metadata) == document.Map {
 		f = f.WithGuess(r.SetEdit(metadata, common, "namespace"))

@@ -51,7 +51,8 @@ func (v *validator) checkSubject(r *document.Resource, ref index.Reference) {
 
 func (v *validator) checkTarget(r *document.Resource, ref index.Reference) {
 	found := v.onlyElsewhere(ref.Target)
-	if found == nil || v.bindsNamesakes(found) {
+	// A Service that forwards to its namesake elsewhere does not mean itself.
+	if found == nil || found == r || v.Target.NamespaceReplaced || v.bindsNamesakes(found) {
 		return
 	}
 	n, namespace := cmp.Or(ref.Node, ref.Holder), v.namespaceOf(found)

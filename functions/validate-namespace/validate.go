@@ -122,8 +122,7 @@ func (v *validator) checkForbidden(r *document.Resource, n *document.Node) {
 	if v.Target.Applier != function.Listed && v.Target.Applier != function.Kpt {
 		return
 	}
-	// kustomize gives a namespace to every kind that it does not know.
-	if r.Origin != nil && (r.Origin.Source() == nil || r.Origin.Source().Namespace() != r.Namespace()) {
+	if r.NamespaceGiven() {
 		return
 	}
 	v.Report(r, n, ruleForbidden.New("%s is cluster-scoped but has a namespace, which kpt live apply refuses", r).

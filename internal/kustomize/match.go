@@ -48,8 +48,10 @@ func (s *step) awaitsObjects() bool {
 func (s *step) matchTarget(target types.Selector, objects resmap.ResMap, found bool) {
 	key, written := document.EntryFold(s.entry, "target")
 	// An applier's or a component's patch that names no object sets defaults for whichever may come.
+	// So does one that objects opt into with an annotation, or out of with a label.
 	ofApplier := s.holder == s.layer.Resource && !s.layer.holds(s.entry)
-	if target.Name == "" && (ofApplier || s.layer.IsComponent() && !misspeltKind(target.Kind, objects)) {
+	isOptional := target.AnnotationSelector != "" || strings.Contains(target.LabelSelector, "!")
+	if target.Name == "" && (ofApplier || isOptional || s.layer.IsComponent() && !misspeltKind(target.Kind, objects)) {
 		return
 	}
 	s.noteMatch(key, found, func() finding.Finding {

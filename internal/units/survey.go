@@ -7,6 +7,7 @@ import (
 
 	"github.com/krmpipe/krmpipe/internal/config"
 	"github.com/krmpipe/krmpipe/internal/kustomize"
+	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/internal/repository"
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -43,6 +44,8 @@ type Survey struct {
 	claimed map[string]bool
 	// dormant holds the folders that an applier names, though nothing applies that applier's object.
 	dormant map[string]bool
+	// defaulted holds the kinds that some patch is aimed at as a whole.
+	defaulted func() map[string]bool
 	// byName holds the objects of all the files by kind and name.
 	byName func() map[[2]string][]*document.Resource
 	// written holds the same objects, with what is made of them.
@@ -53,6 +56,7 @@ type Survey struct {
 func NewSurvey(r *repository.Repository, c *config.Config) *Survey {
 	listing := r.List()
 	s := &Survey{Repository: r, Config: c, Graph: kustomize.NewGraph(r), Findings: listing.Faults, claimed: map[string]bool{}, dormant: map[string]bool{}}
+	s.defaulted = sync.OnceValue(s.findDefaulted)
 	s.byName = sync.OnceValue(s.indexObjects)
 	s.written = StockOf(func() []*document.Resource { return s.resourcesIn(s.Files) })
 	fixtures := fixtureFinder{Repository: r, config: c, folders: map[string]string{}}
@@ -127,7 +131,29 @@ func (s *Survey) Target(applier function.Applier, name string) function.Target {
 	if applier == function.Unknown && !stated.Deployed && (s.dormant[name] || s.dormant[path.Dir(name)]) {
 		target.NamespaceUnknown, target.Variables = true, true
 	}
+	if applier == function.Unknown {
+		target.Defaulted = s.defaulted()
+	}
 	return target
+}
+
+func (s *Survey) findDefaulted() map[string]bool {
+	var patches []*document.Node
+	for _, k := range s.Kustomizations {
+		patches = append(patches, k.View.Items(kustomization.Patches)...)
+	}
+	for _, file := range s.Mentioning("kustomize.toolkit.fluxcd.io") {
+		for _, r := range file.Resources {
+			patches = append(patches, document.Items(r.Root, "spec", "patches")...)
+		}
+	}
+	defaulted := map[string]bool{}
+	for _, patch := range patches {
+		if document.Text(patch, "target", "name") == "" {
+			defaulted[document.Text(patch, "target", "kind")] = true
+		}
+	}
+	return defaulted
 }
 
 // Beside finds objects in the repository's files, other than some.

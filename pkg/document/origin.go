@@ -29,6 +29,12 @@ func (r *Resource) WrittenName() string {
 	return r.Name()
 }
 
+// NamespaceGiven reports whether a build gave the object its namespace. That says nothing of the
+// kind, since kustomize gives one to every kind that it does not know.
+func (r *Resource) NamespaceGiven() bool {
+	return r.Origin != nil && (r.Origin.Source() == nil || r.Origin.Source().Namespace() != r.Namespace())
+}
+
 // PlaceOf returns where a node of the resource was written.
 func (r *Resource) PlaceOf(n *Node) Place {
 	if r.Origin != nil {

@@ -34,6 +34,8 @@ type Target struct {
 	Namespace string
 	// NamespaceUnknown is set if the applier supplies a namespace that only the cluster knows.
 	NamespaceUnknown bool
+	// NamespaceReplaced is set if the applier builds with another namespace than the kustomization's.
+	NamespaceReplaced bool
 	// Deployed is set if the user has said that the objects are applied as they are, with
 	// no other namespace than Namespace.
 	Deployed bool
@@ -43,6 +45,8 @@ type Target struct {
 	Unfinished bool
 	// Variables is set if placeholders such as ${NAME} get values that are not known until the apply.
 	Variables bool
+	// Defaulted holds the kinds to which a patch that is no part of this set may add fields on the way.
+	Defaulted map[string]bool
 	// Earlier finds the version of an object that the apply changes.
 	Earlier Earlier
 	// Beside holds the objects of other sets that may reach the same cluster.

@@ -15,7 +15,7 @@ type Catalog struct {
 	declared map[GroupKind]Scope
 	// crds holds the CRDs of the resources, and others those that yield to them.
 	crds, others Definitions
-	// seenInNamespace holds the kinds that have an applied object with a namespace.
+	// seenInNamespace holds the kinds that have an applied object with a namespace of its own.
 	seenInNamespace map[GroupKind]bool
 	// schemas maps each versionKind asked for so far to its *Schema.
 	schemas sync.Map
@@ -34,7 +34,7 @@ func New(resources []*document.Resource, declared map[GroupKind]Scope) *Catalog 
 		seenInNamespace: map[GroupKind]bool{},
 	}
 	for _, r := range resources {
-		if gk := Of(r); !c.seenInNamespace[gk] && r.Namespace() != "" && !r.LocalConfig() {
+		if gk := Of(r); !c.seenInNamespace[gk] && r.Namespace() != "" && !r.NamespaceGiven() && !r.LocalConfig() {
 			c.seenInNamespace[gk] = true
 		}
 	}
@@ -52,7 +52,7 @@ func Of(r *document.Resource) GroupKind { return GroupKind{r.Group(), r.Kind()} 
 
 // Scope returns the scope of a kind from the first source that knows it: the declared scopes,
 // a CRD in the input, the built-in kinds, the well-known operators. Failing those, the kind is
-// Namespaced if an object of it in the input has a namespace and is not local configuration.
+// Namespaced if an object of it in the input was written with a namespace and is not local configuration.
 func (c *Catalog) Scope(gk GroupKind) Scope {
 	if scope := c.statedScope(gk); scope != Unknown {
 		return scope

@@ -24,7 +24,7 @@ func (Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
 		s.Claim(u.Files)
 		found = append(found, u)
 	}
-	passedOver := passOver(s)
+	passedOver, kfDefs := passOver(s), readKfDefs(s)
 	isUsed := func(k *kustomize.Kustomization) bool {
 		return slices.ContainsFunc(k.Users, func(user *kustomize.Kustomization) bool { return !passedOver[user] })
 	}
@@ -33,7 +33,7 @@ func (Finder) Find(_ context.Context, s *units.Survey) ([]*units.Unit, error) {
 		for _, k := range s.Kustomizations {
 			if !s.Claimed(k.Path) && !k.IsComponent() && (usersAllowed || !isUsed(k)) {
 				add(k, func() *units.Set {
-					return s.Build(k, kustomize.Builder{Unrestricted: s.Unrestricted}, s.Target(function.Unknown, k.Dir))
+					return s.Build(k, kustomize.Builder{Unrestricted: s.Unrestricted}, kfDefs.refine(s.Target(function.Unknown, k.Dir), k.Dir))
 				})
 			}
 		}

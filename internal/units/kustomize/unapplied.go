@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"path"
 	"slices"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize"
@@ -19,6 +20,9 @@ func passOver(s *units.Survey) map[*kustomize.Kustomization]bool {
 			continue
 		case isTemplate(k):
 			s.PassOverTemplate(k.Path)
+		case isPlaceholder(s, k):
+			gap := function.Unchecked("empty kustomization", k.Dir, "this kustomization lists nothing and nothing uses it, so it is not built")
+			s.Findings = append(s.Findings, k.Resource.Locate(nil, gap))
 		case isBundle(s, k):
 			gap := function.Unchecked("operator bundle", k.Dir, "operator-sdk makes a bundle of this build, so only its bases are checked")
 			s.Findings = append(s.Findings, k.Resource.Locate(nil, gap))
@@ -36,6 +40,22 @@ func isTemplate(k *kustomize.Kustomization) bool {
 	return units.IsTemplate(k.File) || slices.ContainsFunc(k.Links, func(link kustomize.Link) bool {
 		return link.Leads == kustomize.ToNothing && units.HasDirective(link.Path)
 	})
+}
+
+// isPlaceholder reports a kustomization that says nothing on purpose: its lists are emptied, or no manifest lies beside it yet.
+func isPlaceholder(s *units.Survey, k *kustomize.Kustomization) bool {
+	emptied := false
+	for key, value := range document.Fields(k.View.Root) {
+		switch {
+		case key.Value == "apiVersion", key.Value == "kind":
+		case document.TypeOf(value) == document.Null:
+			emptied = true
+		default:
+			return false
+		}
+	}
+	isBeside := func(name string) bool { return name != k.Path && path.Dir(name) == k.Dir }
+	return k.Resource != nil && (emptied || !slices.ContainsFunc(s.Files, isBeside))
 }
 
 // isBundle reports whether a kustomization lists the skeleton of a ClusterServiceVersion, into which operator-sdk puts the rest.

@@ -15,7 +15,7 @@ import (
 func (o *Object) Fragment() bool {
 	if o.fragment == nil {
 		o.fragment = new(o.saysItMerges() || o.Pass.Index().Layers().Role(o.Resource) == kustomization.Resource ||
-			o.isNamedPatch() || o.awaitsKustomization() || o.patchesWorkload() || o.resizesClaim())
+			o.isNamedPatch() || o.awaitsKustomization() || o.awaitsDefaults() || o.patchesWorkload() || o.resizesClaim())
 	}
 	return *o.fragment
 }
@@ -38,6 +38,11 @@ func (o *Object) isNamedPatch() bool {
 // awaitsKustomization reports a loose file beside a kustomization, whose patches may complete it once it is listed.
 func (o *Object) awaitsKustomization() bool {
 	return o.Origin == nil && o.Pass.Target.Open() && o.Pass.Target.Unfinished
+}
+
+// awaitsDefaults reports a custom resource that nothing applies yet, where the repository patches all of its kind.
+func (o *Object) awaitsDefaults() bool {
+	return o.Pass.Target.Open() && o.Pass.Target.Defaulted[o.Kind()] && !kinds.Builtin(kinds.Of(o.Resource))
 }
 
 // patchesWorkload reports whether a workload has neither of the two sets of labels that every whole one has.
