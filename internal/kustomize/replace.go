@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -145,8 +146,10 @@ func growthOf(one types.Replacement, value *document.Node, objects resmap.ResMap
 		for _, fieldPath := range target.FieldPaths {
 			path := splitPath(fieldPath)
 			many := slices.ContainsFunc(path, func(part string) bool { return part == "*" })
-			grows := nodes > 1 || target.Options != nil && target.Options.Delimiter != ""
-			if grows && leadsInto(path, splitPath(one.Source.FieldPath)) && selectsSource(*target.Select, one, objects) {
+			// A value that is written over itself stays as it is.
+			from := splitPath(one.Source.FieldPath)
+			grows := nodes > 1 && len(path) > len(from) || target.Options != nil && target.Options.Delimiter != ""
+			if grows && leadsInto(path, from) && selectsSource(*target.Select, one, objects) {
 				doublings := 1
 				if many {
 					doublings = longestList(value)
@@ -167,11 +170,22 @@ func leadsInto(target, source []string) bool {
 		return !strings.ContainsAny(part, "*[") && strings.Trim(part, "0123456789") != ""
 	}
 	for i, part := range source {
-		if i == len(target) || part != target[i] && isKey(part) && isKey(target[i]) {
+		if i == len(target) || part != target[i] && isKey(part) && isKey(target[i]) || pickOthers(target[i], part) {
 			return false
 		}
 	}
 	return true
+}
+
+// pickOthers reports two parts such as [name=a] and [name=b]. A target's value is a pattern.
+func pickOthers(target, source string) bool {
+	key, pattern, err := kyaml.SplitIndexNameValue(target)
+	sourceKey, value, sourceErr := kyaml.SplitIndexNameValue(source)
+	if err != nil || sourceErr != nil || key != sourceKey {
+		return false
+	}
+	matches, err := regexp.MatchString(pattern, value)
+	return err == nil && !matches
 }
 
 func selectsSource(target types.Selector, one types.Replacement, objects resmap.ResMap) bool {
