@@ -144,6 +144,10 @@ func (v *validator) checkIdentities() {
 			where = "in " + first.Path
 		}
 		f := ruleDuplicate.New("%s is also defined %s, so one would overwrite the other", r, where).WithHint("rename or remove one of them")
+		// Argo CD syncs the last of them, and says so.
+		if v.Target.Applier == function.ArgoCD {
+			f.Severity = finding.Warning
+		}
 		if otherFile && v.Target.Open() {
 			if warned[r.Path] {
 				continue

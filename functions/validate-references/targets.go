@@ -34,7 +34,8 @@ func (v *validator) checkTargetPorts(s service, selected []index.Entry) {
 		return
 	}
 	ports := document.Items(s.Source.Root, "spec", "ports")
-	if len(ports) == 1 && len(numbers) == 1 {
+	// The clients of a headless Service choose the port themselves.
+	if len(ports) == 1 && len(numbers) == 1 && document.Text(s.Source.Root, "spec", "clusterIP") != "None" {
 		v.checkTargetNumber(s, targetOf(ports[0]), selected, numbers[0], names)
 	}
 	for _, port := range ports {

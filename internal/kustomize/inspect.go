@@ -25,7 +25,7 @@ type inspection struct {
 	faults []finding.Finding
 	// broken is set if a fault says why no build can succeed.
 	broken bool
-	// ignored holds the faults of missing files that git ignores, and reaching that of files outside its folder.
+	// ignored holds the faults of files that are made later, and reaching that of files outside its folder.
 	ignored, reaching []finding.Finding
 	// text, if not nil, is built in place of the file: bare strings are repaired, and outsiders swapped.
 	text                     []byte
@@ -66,10 +66,14 @@ func (g *Graph) inspect(k *Kustomization) *inspection {
 		return i
 	}
 	i.inspectForm(g, k)
+	if f, isAstray := g.astray(k); isAstray {
+		i.faults, i.broken = append(i.faults, f), true
+		return i
+	}
 	listed := map[string]bool{}
 	for _, link := range k.Links {
 		faults := g.checkLink(k, link, listed[link.File])
-		if g.isIgnored(link) {
+		if g.isMadeLater(link) {
 			i.ignored = append(i.ignored, faults...)
 		} else {
 			i.faults, i.broken = append(i.faults, faults...), i.broken || finding.Failed(faults)
@@ -194,6 +198,17 @@ func fileFaults(file *tree.File, role kustomization.Role) []finding.Finding {
 		faults[i].Excerpt = ""
 	}
 	return faults
+}
+
+// astray returns the one finding for a kustomization that finds none of its many paths, and so was written for another folder.
+func (g *Graph) astray(k *Kustomization) (finding.Finding, bool) {
+	const many = 4
+	if len(k.Links) < many || slices.ContainsFunc(k.Links, func(link Link) bool { return link.Leads != ToNothing || g.isMadeLater(link) }) {
+		return finding.Finding{}, false
+	}
+	first := k.Links[0]
+	f := FileMissing.New("%s names %q, which does not exist, and neither do the other %d paths of this kustomization", first.Field, first.Path, len(k.Links)-1)
+	return k.Resource.Locate(first.Node, f.WithHint("paths start from %s", k.Dir).About(first.Path)), true
 }
 
 func (g *Graph) missing(k *Kustomization, link Link) finding.Finding {

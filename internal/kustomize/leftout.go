@@ -28,7 +28,7 @@ var (
 	errRemote  = Unbuildable{"something remote", "remote base", "pass --allow-network to fetch it, or check out the submodule"}
 	errHelm    = Unbuildable{"Helm", "Helm chart", "if you trust the chart, install helm and pass --allow-exec"}
 	errPlugin  = Unbuildable{"a plugin or function", "kustomize plugin", "if you trust it, pass --allow-exec or --allow-images; or pipe kustomize build into krmpipe check -"}
-	errIgnored = Unbuildable{"a file that git ignores", "git-ignored file", ""}
+	errIgnored = Unbuildable{"a file that git ignores or that a script makes", "uncommitted file", ""}
 	errLeftOut = Unbuildable{"what is left out", "unfinished build", ""}
 )
 
@@ -60,13 +60,13 @@ func (o Outsider) makesObjects() bool {
 }
 
 // Outsiders returns the remote bases, Helm charts, plugins and functions that k itself names,
-// and the missing files that git ignores. What a patch or a generator reads is left to its step.
+// and the files that are made later. What a patch or a generator reads is left to its step.
 func (g *Graph) Outsiders(k *Kustomization) []Outsider {
 	var found []Outsider
 	for _, link := range k.Links {
 		if link.Leads == ToRemote && !link.ReadByStep() {
 			found = append(found, Outsider{Unbuildable: errRemote, Field: link.Field, Entry: link.Node})
-		} else if g.isIgnored(link) && !link.ReadByStep() {
+		} else if g.isMadeLater(link) && !link.ReadByStep() {
 			found = append(found, Outsider{Unbuildable: errIgnored, Field: link.Field, Entry: link.Node})
 		}
 	}
@@ -94,9 +94,10 @@ func (g *Graph) Outsiders(k *Kustomization) []Outsider {
 	return found
 }
 
-// isIgnored reports a missing file that git ignores: each user makes it, or a script does.
-func (g *Graph) isIgnored(link Link) bool {
-	return link.Leads == ToNothing && (g.Repository.Ignored(link.File, false) || g.Repository.Ignored(link.File, true))
+// isMadeLater reports a missing file that each user makes, since git ignores it, or that a script does.
+func (g *Graph) isMadeLater(link Link) bool {
+	r := g.Repository
+	return link.Leads == ToNothing && (r.Ignored(link.File, false) || r.Ignored(link.File, true) || !link.ReadByStep() && r.WrittenByScript(link.File))
 }
 
 // inlineObjects returns the objects of an entry that is YAML text. They have no path.

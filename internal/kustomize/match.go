@@ -2,9 +2,11 @@ package kustomize
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
@@ -48,10 +50,10 @@ func (s *step) awaitsObjects() bool {
 func (s *step) matchTarget(target types.Selector, objects resmap.ResMap, found bool) {
 	key, written := document.EntryFold(s.entry, "target")
 	// An applier's or a component's patch that names no object sets defaults for whichever may come.
-	// So does one that objects opt into with an annotation, or out of with a label.
+	// So does one that objects opt into with an annotation or out of with a label, and one in a menu.
 	ofApplier := s.holder == s.layer.Resource && !s.layer.holds(s.entry)
 	isOptional := target.AnnotationSelector != "" || strings.Contains(target.LabelSelector, "!")
-	if target.Name == "" && (ofApplier || isOptional || s.layer.IsComponent() && !misspeltKind(target.Kind, objects)) {
+	if target.Name == "" && (ofApplier || isOptional || !found && s.isMenu() || s.layer.IsComponent() && !misspeltKind(target.Kind, objects)) {
 		return
 	}
 	s.noteMatch(key, found, func() finding.Finding {
@@ -75,6 +77,20 @@ func (s *step) matchTarget(target types.Selector, objects resmap.ResMap, found b
 			f = f.WithHint("did you mean `%s: %s`?", field, near).WithGuess(s.holder.SetEdit(n, near))
 		}
 		return f
+	})
+}
+
+var commentedEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*#[ \t]*- +(\S+)`) })
+
+// isMenu reports a kustomization whose users switch resources on by taking the # from their entries.
+func (s *step) isMenu() bool {
+	return slices.ContainsFunc(commentedEntry().FindAllSubmatch(s.layer.Data, -1), func(entry [][]byte) bool {
+		name := path.Join(s.layer.Dir, string(entry[1]))
+		if !s.graph.Repository.Readable(s.layer.Dir, name) {
+			return false
+		}
+		_, err := s.graph.Repository.FS.Stat(name)
+		return err == nil
 	})
 }
 

@@ -16,9 +16,11 @@ var (
 	// fixtureFolders hold files that are broken on purpose, or are another project's.
 	fixtureFolders = strings.Fields(`testdata fixture fixtures golden snapshots conformance node_modules`)
 	// scaffoldFolders hold what a script copies elsewhere and fills in.
-	scaffoldFolders = strings.Fields(`template templates skeleton scaffold scaffolds scaffolding boilerplate`)
+	scaffoldFolders = strings.Fields(`template templates tmpl skeleton scaffold scaffolds scaffolding boilerplate`)
 	// manualFolders hold sketches and lists of every field, which nobody applies.
 	manualFolders = strings.Fields(`doc docs documentation design-doc design-docs`)
+	// archiveFolders hold what was applied once. Below the top of a repository, archive may be an application.
+	archiveFolders = strings.Fields(`archive archived attic deprecated graveyard obsolete retired`)
 	// testFolders hold fixtures, unless they are one environment among others.
 	testFolders = strings.Fields(`test tests testing e2e`)
 	// environments are the names of their siblings then, and environmentHolders those of their parents.
@@ -68,6 +70,8 @@ func (f fixtureFinder) isFixtureFolder(dir string) bool {
 		return true
 	case slices.Contains(words, "invalid"):
 		return true
+	case isArchive(name):
+		return name != "archive" || f.DirName(path.Dir(dir)) == f.RootOf(dir).Name
 	case slices.Contains(manualFolders, name):
 		// Below the top, docs is as likely an application.
 		return len(words) > 1 || f.DirName(path.Dir(dir)) == f.RootOf(dir).Name
@@ -87,6 +91,8 @@ func isScaffold(name string) bool {
 	return slices.Contains(scaffoldFolders, strings.ToLower(strings.Trim(name, "_"))) || HasDirective(name)
 }
 
+func isArchive(name string) bool { return slices.Contains(archiveFolders, strings.Trim(name, "_")) }
+
 // fixtureGap tells of a fixture that is passed over. A tool's hidden folder is not worth a word.
 func fixtureGap(folder string) []finding.Finding {
 	if strings.HasPrefix(path.Base(folder), ".") {
@@ -97,6 +103,8 @@ func fixtureGap(folder string) []finding.Finding {
 		sort, content = "template folder", "templates"
 	} else if slices.Contains(manualFolders, name) {
 		sort, content = "documentation folder", "documentation"
+	} else if isArchive(name) {
+		sort, content = "archive folder", "an archive"
 	}
 	f := function.Unchecked(sort, folder, "this folder looks like %s, so it is checked only as far as something deployed uses it", content).
 		WithHint("name it on the command line, or mark it as deployed in %s", config.Name)

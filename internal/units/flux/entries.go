@@ -133,7 +133,9 @@ func (f *fleet) suggestedEntries(known []entry) []entry {
 
 	var suggested []entry
 	for _, object := range f.kustomizations {
-		if applied[object.Path] || f.dirOf(object) == "" || f.isManaged(object.Path, managed) {
+		// One that names a known cluster is a copy of that cluster's bootstrap.
+		isCopy := slices.ContainsFunc(known, func(e entry) bool { return e.dir == f.dirOf(object) })
+		if applied[object.Path] || f.dirOf(object) == "" || f.isManaged(object.Path, managed) || isCopy {
 			continue
 		}
 		dir := f.clusterDirOf(object.Path)

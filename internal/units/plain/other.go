@@ -1,9 +1,12 @@
 package plain
 
 import (
+	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -33,10 +36,20 @@ func isWorkload(r *document.Resource) bool {
 	return kinds.PodSpec(r) != nil || r.Group() == "apps" || r.Group() == "batch"
 }
 
+var topKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[\w-]+:`) })
+
+// isOtherYAML reports text that does not parse, and that shows enough of its keys to be surely no manifest.
+func isOtherYAML(data []byte) bool {
+	const enough = 3
+	text, err := document.UTF8(data)
+	return err == nil && !bytes.Contains(text, []byte("apiVersion")) && !bytes.Contains(text, []byte("kind:")) &&
+		len(topKey().FindAll(text, enough)) == enough
+}
+
 // toolGroups are the API groups, and their parents, of files that tools read and no cluster serves.
 var toolGroups = strings.Fields(`builtin skaffold kind.x-k8s.io k3d.io eksctl.io kops.k8s.io kubeadm.k8s.io config.k8s.io
 	audit.k8s.io backstage.io chainsaw.kyverno.io cli.kyverno.io kuttl.dev kuttl.k14s.io kbld.k14s.io kapp.k14s.io vendir.k14s.io
-	k0sctl.k0sproject.io ctlptl.dev scorecard.operatorframework.io fn.kpt.dev viaduct.ai meta.pkg.crossplane.io`)
+	k0sctl.k0sproject.io ctlptl.dev scorecard.operatorframework.io fn.kpt.dev viaduct.ai meta.pkg.crossplane.io install.istio.io`)
 
 // configuresTool reports whether a document has the form of an object, and is some tool's configuration.
 func configuresTool(r *document.Resource) bool {

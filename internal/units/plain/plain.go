@@ -132,7 +132,7 @@ func isManifest(s *units.Survey, file *tree.File, besideKustomization bool) bool
 		s.PassOverTemplate(file.Path)
 		return false
 	case file.Doc == nil:
-		return true
+		return !isOtherYAML(file.Data)
 	case besideKustomization && isFragment(file):
 		return false
 	}
