@@ -37,8 +37,8 @@ func (w *walk) report() {
 			w.findings[m.holder] = append(w.findings[m.holder], m.Finding)
 		}
 	}
-	for _, findings := range w.findings {
-		w.Findings = append(w.Findings, findings...)
+	for _, p := range w.followed {
+		w.Findings = append(w.Findings, w.findings[p]...)
 	}
 }
 

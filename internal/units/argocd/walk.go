@@ -22,9 +22,9 @@ type walk struct {
 	holder *part
 	// applied holds, for each part that an Application applies, the first part that holds one.
 	applied map[*part]*part
-	// next holds the parts that are still to be followed, and queued all that ever were.
-	next   []*part
-	queued map[*part]bool
+	// next holds the parts that are still to be followed, followed those that were, and queued both.
+	next, followed []*part
+	queued         map[*part]bool
 
 	deployments []*deployment
 	byKey       map[string]*deployment
@@ -49,7 +49,7 @@ func (f *finder) walk(ctx context.Context, entries []*part) *walk {
 	}
 	for range maxDepth {
 		level := w.next
-		w.next = nil
+		w.next, w.followed = nil, append(w.followed, level...)
 		f.open(ctx, level)
 		for _, w.holder = range level {
 			for _, object := range w.applicationsIn(w.holder) {
