@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/resource"
@@ -14,8 +15,8 @@ import (
 	"github.com/krmpipe/krmpipe/pkg/document"
 )
 
-// The schemas of CRDs take most of the time of real builds, since kyaml copies a subtree once for
-// each map around it. A patch, a field spec or a replacement must name a schema's key to reach into
+// The schemas of CRDs would take most of the time of real builds, as each patch encodes or walks its
+// whole object. A patch, a field spec or a replacement must name a schema's key to reach into
 // it. So kustomize gets a placeholder for each schema, and the record of the CRD keeps the real one.
 // Only a step whose text has that key gets the real ones, of the objects that it works on.
 
@@ -25,32 +26,29 @@ const (
 	placeholderKey = "krmpipe.dev/schema"
 )
 
-// abridge returns the text of a file of objects without its schemas, or nil if it has none.
-func (g *Graph) abridge(file *tree.File) []byte {
-	if file.Doc == nil || !namesSchema(file.Data) {
-		return nil
+// liveCopy returns the nodes that kustomize gets for an object.
+func (r *recording) liveCopy(root *document.Node) *document.Node {
+	if r.withSchemas || document.Text(root, "kind") != crdKind {
+		return document.Copy(root)
 	}
-	var out bytes.Buffer
-	encoder, cut := yaml.NewEncoder(&out), 0
-	for _, root := range file.Doc.Roots {
-		short, ok := replaceSchemas(root, func(schema *document.Node) *document.Node {
-			if document.Text(root, "kind") != crdKind {
-				return schema
-			}
-			cut++
-			// Patches can move a schema whole, so each keeps an identity.
-			place := fmt.Sprintf("%s:%d:%d", file.Path, schema.Line, schema.Column)
-			g.schemas.Store(place, asPrinted(schema))
-			return document.NewStrings(placeholderKey, place)
-		})
-		if !ok || encoder.Encode(short) != nil {
-			return nil
+	return r.graph.abridge(root)
+}
+
+// abridge copies a tree with a placeholder for each schema.
+func (g *Graph) abridge(n *document.Node) *document.Node {
+	n = document.Resolve(n)
+	short := &document.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Content: make([]*document.Node, len(n.Content))}
+	for i, child := range n.Content {
+		if n.Kind != yaml.MappingNode || i%2 == 0 || n.Content[i-1].Value != schemaKey || child.Kind != yaml.MappingNode {
+			short.Content[i] = g.abridge(child)
+			continue
 		}
+		// Patches can move a schema whole, so each keeps an identity.
+		id := fmt.Sprintf("at %p", child)
+		g.schemas.LoadOrStore(id, sync.OnceValue(func() *document.Node { return asPrinted(child) }))
+		short.Content[i] = document.NewStrings(placeholderKey, id)
 	}
-	if encoder.Close() != nil || cut == 0 {
-		return nil
-	}
-	return out.Bytes()
+	return short
 }
 
 func namesSchema(text []byte) bool { return bytes.Contains(text, []byte(schemaKey)) }
@@ -92,22 +90,6 @@ func (g *Graph) inflate(objects []*resource.Resource) {
 	}
 }
 
-// replaceSchemas copies a tree with each schema replaced. It fails on an alias, whose anchor may be gone.
-func replaceSchemas(n *document.Node, replace func(schema *document.Node) *document.Node) (short *document.Node, ok bool) {
-	if n.Alias != nil {
-		return nil, false
-	}
-	short = &document.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Content: make([]*document.Node, len(n.Content))}
-	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 1 && n.Content[i-1].Value == schemaKey && child.Kind == yaml.MappingNode {
-			short.Content[i] = replace(child)
-		} else if short.Content[i], ok = replaceSchemas(child, replace); !ok {
-			return nil, false
-		}
-	}
-	return short, true
-}
-
 // asPrinted returns a tree with the types that kustomize would give its scalars. It shares what needs no change.
 func asPrinted(n *document.Node) *document.Node {
 	if n.Kind == yaml.ScalarNode {
@@ -132,7 +114,8 @@ func (g *Graph) restoreSchema(n *document.Node) *document.Node {
 	if len(n.Content) != 2 || n.Content[0].Value != placeholderKey {
 		return nil
 	}
-	schema, _ := g.schemas.Load(n.Content[1].Value)
-	whole, _ := schema.(*document.Node)
-	return whole
+	if schema, ok := g.schemas.Load(n.Content[1].Value); ok {
+		return schema.(func() *document.Node)()
+	}
+	return nil
 }

@@ -45,13 +45,17 @@ func (g *Graph) Build(k *Kustomization, edits Edits) (*Build, error) {
 // BuildPartly is [Graph.Build] for a check. It repairs bare strings under patches, runs what is
 // [Allowed], leaves out what else cannot be built here, and passes over the steps that fail for want of that.
 func (g *Graph) BuildPartly(k *Kustomization) (*Build, error) {
+	return g.build(k, partly(k.Closure()))
+}
+
+func partly(closure []*Kustomization) options {
 	o := options{edits: Edits{}, partly: true}
-	for _, each := range k.Closure() {
+	for _, each := range closure {
 		if text := each.inspect().text; text != nil {
 			o.edits[each] = text
 		}
 	}
-	return g.build(k, o)
+	return o
 }
 
 type options struct {
@@ -70,7 +74,15 @@ func (g *Graph) build(k *Kustomization, o options) (*Build, error) {
 		}
 	}
 	r := g.newRecording(k, closure, o)
+	if o.partly && g.maySharePartsOf(k, closure) {
+		r.shared = g.sharedBases(k)
+	}
 	output, err := r.run()
+	// To explain a failure takes all that kustomize has read.
+	if err != nil && len(r.shared) > 0 {
+		r = g.newRecording(k, closure, o)
+		output, err = r.run()
+	}
 	switch {
 	case r.refusal != nil:
 		return nil, r.refusal

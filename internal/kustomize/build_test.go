@@ -55,10 +55,25 @@ func layers(t *testing.T) *kustomize.Graph {
 // compareWithKustomize builds every kustomization twice, recorded and not, and returns how many built.
 func compareWithKustomize(t *testing.T, g *kustomize.Graph) (built int) {
 	t.Helper()
+	// Only a check shares bases. Where it leaves nothing out, it must give the same.
+	build := func(k *kustomize.Kustomization) (*kustomize.Build, error) {
+		whole, err := g.Build(k, nil)
+		if err != nil {
+			return nil, err
+		}
+		shared, err := g.BuildPartly(k)
+		if err != nil {
+			t.Fatalf("%s builds, but not for a check: %v", k.Dir, err)
+		}
+		if difference := kustomize.Difference(whole, shared); difference != "" {
+			t.Errorf("%s: for a check, %s", k.Dir, difference)
+		}
+		return whole, nil
+	}
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone
 	for _, k := range g.All {
-		got, err := g.Build(k, nil)
+		got, err := build(k)
 		// kustomize would fetch what such a build needs, or read outside the folder.
 		if failure, _ := errors.AsType[kustomize.Failure](err); err != nil && failure.Rule != kustomize.BuildFailed.ID {
 			continue

@@ -99,6 +99,11 @@ func (d *Draft) Kustomization() *Kustomization {
 	file.Parse(file.Data)
 	k := &Kustomization{File: file, Dir: d.dir, Resource: &document.Resource{File: &document.File{}, Root: d.root, Path: file.Path, Origin: origin}}
 	d.graph.link(k)
+	for _, link := range k.Links {
+		if link.Base != nil {
+			link.Base.drafts++
+		}
+	}
 	d.graph.Drafts = append(d.graph.Drafts, k)
 	return k
 }

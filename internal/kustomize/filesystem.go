@@ -53,6 +53,9 @@ func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
 	if name == recordingPath {
 		return nil, handover{fs.recording}
 	}
+	if filepath.Base(name) == sealFile {
+		return []byte(sealConfig), nil
+	}
 	if k := fs.kustomizations[name]; k != nil && fs.running == nil {
 		return fs.enter(k, filepath.Dir(name))
 	}
@@ -84,11 +87,7 @@ func (fs *fileSystem) ReadFile(name string) ([]byte, error) {
 		fs.running.loaded = append(fs.running.loaded, file)
 		return fs.textOf(fs.kustomizations[name], file), nil
 	}
-	fs.noteFile(file)
-	if prepared.abridged != nil && !fs.withSchemas {
-		return prepared.abridged, nil
-	}
-	return file.Data, nil
+	return fs.readObjects(file), nil
 }
 
 // readIgnored stands in for a file that each user makes for themselves. A generator goes on without its content.
@@ -136,6 +135,10 @@ func (fs *fileSystem) admit(file *tree.File, p *prepared) error {
 
 // enter starts a layer, and returns the text of its kustomization.
 func (fs *fileSystem) enter(k *Kustomization, dir string) ([]byte, error) {
+	if fs.shared[k] != nil {
+		fs.layers[dir] = &layer{Kustomization: k}
+		return sealed(fs.standInFor(k))
+	}
 	if k.Resource == nil {
 		return fs.refuse(failure(k.inspect().faults[0]))
 	}
@@ -162,6 +165,9 @@ func (fs *fileSystem) enter(k *Kustomization, dir string) ([]byte, error) {
 		}
 	}
 	fs.layers[dir], fs.previous = &layer{Kustomization: k, steps: map[string]int{}}, nil
+	if fs.needsSeal(k, decoded) {
+		return sealed(*decoded)
+	}
 	return text, nil
 }
 

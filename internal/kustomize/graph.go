@@ -26,6 +26,8 @@ type Kustomization struct {
 	// Users are the kustomizations that name this one.
 	Users []*Kustomization
 
+	// drafts counts the drafts that name this one.
+	drafts int
 	// inspect works out, once, what can be told without a build.
 	inspect func() *inspection
 }
@@ -74,8 +76,9 @@ type Graph struct {
 	remotes map[string]*remote
 	// prepared holds by file, and decoded by a kustomization's text, a function that works it out once.
 	prepared, decoded sync.Map
-	// schemas holds the schemas of CRDs by the placeholders that kustomize gets in their place.
-	schemas sync.Map
+	// schemas holds such a function for the schema of a CRD, by the placeholder that kustomize gets
+	// in its place, and shared one for a base that several use.
+	schemas, shared sync.Map
 }
 
 // NewGraph returns a graph with no kustomization yet.

@@ -45,6 +45,9 @@ func configure(plugin resmap.Configurable, helpers *resmap.PluginHelpers, config
 	if !recorded {
 		return nil, plugin.Config(helpers, config)
 	}
+	if string(config) == sealConfig {
+		return &step{recording: build.recording, layer: build.layers[helpers.Loader().Root()], isSeal: true}, nil
+	}
 	s := build.newStep(reflect.TypeOf(plugin).Elem().Name(), helpers, config)
 	return s, s.configure(plugin)
 }

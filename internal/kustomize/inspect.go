@@ -30,6 +30,8 @@ type inspection struct {
 	// text, if not nil, is built in place of the file: bare strings are repaired, and outsiders swapped.
 	text                     []byte
 	lacksObjects, lacksSteps bool
+	// runsPrograms is set if a function or Helm is to run.
+	runsPrograms bool
 	// functions holds those that may run, and standIns the files that kustomize gets for them, by name.
 	functions []plugin
 	standIns  map[string][]byte
@@ -102,6 +104,7 @@ func (i *inspection) inspectOutsiders(g *Graph, k *Kustomization) {
 		for _, p := range o.plugins {
 			i.faults = append(i.faults, g.checkPlugin(p)...)
 		}
+		i.runsPrograms = i.runsPrograms || g.mayRun(o)
 		switch {
 		case !g.mayRun(o):
 			i.faults = append(i.faults, k.Resource.Locate(o.Entry, o.Gap(k.Resource.PlaceOf(o.Entry).String())))

@@ -17,15 +17,15 @@ type prepared struct {
 	// fault is why kustomize must not be given the file, or nil.
 	fault       *finding.Finding
 	aliasGrowth int
-	// abridged is the text without the schemas of its CRDs, or nil.
-	abridged []byte
+	// parts cuts a file of objects into its documents.
+	parts func() []part
 }
 
 func (g *Graph) prepare(file *tree.File) *prepared {
 	once, known := g.prepared.Load(file)
 	if !known {
 		once, _ = g.prepared.LoadOrStore(file, sync.OnceValue(func() *prepared {
-			p := &prepared{}
+			p := &prepared{parts: sync.OnceValue(func() []part { return documentsOf(file) })}
 			p.doc, _ = file.Document()
 			var err error
 			p.aliasGrowth, err = aliasGrowthOf(file, p.doc)
@@ -34,8 +34,6 @@ func (g *Graph) prepare(file *tree.File) *prepared {
 			} else if lost := lostToUTF16(file); lost != nil {
 				p.fault = new(lost.Locate(nil, tree.Unreadable.New("kustomize reads only the first document of a UTF-16 file, so it would drop %s without a word", lost).
 					WithHint("save the file as UTF-8")))
-			} else {
-				p.abridged = g.abridge(file)
 			}
 			return p
 		}))

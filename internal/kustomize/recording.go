@@ -21,11 +21,17 @@ type recording struct {
 	root    *Kustomization
 	closure []*Kustomization
 
+	// shared holds the bases that are built already, and isShared is set while such a one is built.
+	shared   map[*Kustomization]*sharedBase
+	isShared bool
+
 	// layers holds the kustomizations that were entered, by real folder.
 	layers map[string]*layer
 	// objects holds the record of each of kustomize's objects that a step has seen or made.
 	objects map[*resource.Resource]*object
-	// unseen holds the objects that were read and that no step has seen, the latest last.
+	// stubs holds the records of the objects that kustomize got stubs of, by their numbers.
+	stubs []*object
+	// unseen holds the other objects that were read and that no step has seen, the latest last.
 	unseen map[identity][]*object
 	// latest holds the last object that was read or made under each kind and name.
 	latest map[identity]*object
@@ -38,6 +44,8 @@ type recording struct {
 	holdsSecret       bool
 	// withSchemas is set if kustomize gets the schemas of CRDs from the start, and not placeholders.
 	withSchemas bool
+	// mergesData is set if a generator may merge into an object.
+	mergesData bool
 	// aliasGrowth and replacementGrowth add up what is bounded for the whole build.
 	aliasGrowth, replacementGrowth int
 	// refusal is kept here because kustomize swallows or rewords the errors of reads.
@@ -79,22 +87,33 @@ func (g *Graph) newRecording(k *Kustomization, closure []*Kustomization, o optio
 			r.LacksSteps = r.LacksSteps || each.inspect().lacksSteps
 		}
 		r.withSchemas = r.withSchemas || g.needsSchemas(each)
+		r.mergesData = r.mergesData || mergesData(each)
 		r.holdsSecret = r.holdsSecret || each.View.Has(kustomization.SecretGenerator)
 	}
 	return r
 }
 
-// noteFile records that kustomize has read a file of objects.
-func (r *recording) noteFile(file *tree.File) {
+// readObjects records that kustomize reads a file of objects, and returns the text that it gets.
+func (r *recording) readObjects(file *tree.File) []byte {
 	r.files, r.previous = append(r.files, file), nil
+	text, stubs := r.stubbed(file)
 	for _, source := range file.Resources {
-		o, id := &object{Object: provenance.From(source)}, identityOf(source.Root)
-		if id.kind == crdKind {
-			o.Restore = r.graph.restoreSchema
+		o, id := stubs[source], identityOf(source.Root)
+		if o == nil {
+			o = r.newObject(source)
+			r.unseen[id] = append(r.unseen[id], o)
 		}
-		r.unseen[id], r.latest[id.kindAndName()] = append(r.unseen[id], o), o
-		r.holdsSecret = r.holdsSecret || id.kind == "Secret"
+		r.latest[id.kindAndName()], r.holdsSecret = o, r.holdsSecret || id.kind == "Secret"
 	}
+	return text
+}
+
+func (r *recording) newObject(source *document.Resource) *object {
+	o := &object{Object: provenance.From(source)}
+	if source.Kind() == crdKind {
+		o.Restore = r.graph.restoreSchema
+	}
+	return o
 }
 
 // recordOf returns the record of one of kustomize's objects. One that no step has seen is still
@@ -102,6 +121,10 @@ func (r *recording) noteFile(file *tree.File) {
 // input is all that was read since it was entered, so the latest of that identity is the one.
 func (r *recording) recordOf(res *resource.Resource) *object {
 	o := r.objects[res]
+	if o == nil {
+		o = r.fill(res)
+		r.objects[res] = o
+	}
 	if o == nil {
 		id := identityOf(res.YNode())
 		if waiting := r.unseen[id]; len(waiting) > 0 {
@@ -131,9 +154,13 @@ func (r *recording) finish(output resmap.ResMap) *Build {
 		}
 		r.Objects = append(r.Objects, o.Resource())
 	}
-	// The steps, which the objects keep, must not keep kustomize's copies in memory.
-	r.objects, r.unseen, r.latest, r.layers = nil, nil, nil, nil
+	r.forget()
 	return &r.Build
+}
+
+// forget lets go of kustomize's copies, which the objects would keep in memory through their steps.
+func (r *recording) forget() {
+	r.objects, r.unseen, r.latest, r.layers, r.stubs = nil, nil, nil, nil, nil
 }
 
 func hasSecretVar(k *Kustomization) bool {

@@ -27,6 +27,8 @@ type step struct {
 	entry  *document.Node
 	layer  *layer
 
+	// isSeal is set for a seal, which is no step of the user's.
+	isSeal bool
 	// function is what the step runs in place of its plugin, or nil.
 	function *plugin
 	// download is where Helm is to pull a chart to, or nil.
@@ -211,6 +213,9 @@ func (s *step) noteGenerated(res *resource.Resource) bool {
 }
 
 func (s *step) transform(plugin resmap.TransformerPlugin, objects resmap.ResMap) error {
+	if s.isSeal {
+		return s.seal(s.layer.Kustomization, objects)
+	}
 	// Objects are told apart by their first identity, so each is looked at before any step can change that.
 	for _, res := range objects.Resources() {
 		s.recordOf(res)

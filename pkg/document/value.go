@@ -154,8 +154,11 @@ func Copy(n *Node) *Node {
 	if n.Kind == yaml.MappingNode {
 		content = flattened(n)
 	}
-	for _, child := range content {
-		out.Content = append(out.Content, Copy(child))
+	if len(content) > 0 {
+		out.Content = make([]*Node, len(content))
+	}
+	for i, child := range content {
+		out.Content[i] = Copy(child)
 	}
 	return out
 }
