@@ -58,6 +58,7 @@ type outcome struct {
 // Run checks every unit that uses anything at or below the repository's named paths.
 func Run(ctx context.Context, r *repository.Repository, options Options) (*Result, error) {
 	c := &checker{Options: options, survey: units.NewSurvey(r, options.Config)}
+	defer c.survey.ReadAhead()()
 	faults, err := c.learnKinds()
 	if err != nil {
 		return nil, err
@@ -131,7 +132,10 @@ func (c *checker) findUnits(ctx context.Context) (wanted, others []*units.Unit, 
 // loadEach loads units on all cores, and returns what keep makes of each.
 func loadEach(ctx context.Context, all []*units.Unit, keep func(*units.Unit, *units.Set) outcome) ([]outcome, error) {
 	outcomes, errs := make([]outcome, len(all)), make([]error, len(all))
-	tree.Each(units.Indexes(len(all)), func(i int) {
+	// The largest go first, so that no core is left alone with one at the end.
+	order := units.Indexes(len(all))
+	slices.SortStableFunc(order, func(a, b int) int { return len(all[b].Files) - len(all[a].Files) })
+	tree.Each(order, func(i int) {
 		if ctx.Err() != nil {
 			return
 		}

@@ -23,9 +23,9 @@ type Git struct {
 	// dir holds the index, and common what all work trees share.
 	dir, common string
 
-	// patterns holds, by folder, the ignore patterns that apply there.
-	patterns sync.Map
-	index    func() *gitIndex
+	// patterns holds, by folder, the ignore patterns that apply there, and matched whether one ignores the folder.
+	patterns, matched sync.Map
+	index             func() *gitIndex
 }
 
 // findGit returns the repository at or above an absolute folder, or nil.
@@ -106,11 +106,20 @@ func (g *Git) ignores(name string, isDir bool) bool {
 // matches goes by the folders above as well, since no pattern can bring back a file whose folder is ignored.
 func (g *Git) matches(name string, isDir bool) bool {
 	dir := path.Dir(name)
-	if dir != "." && g.matches(dir, true) {
+	if dir != "." && g.matchesFolder(dir) {
 		return true
 	}
 	patterns := g.patternsIn(dir)
 	return len(patterns) > 0 && gitignore.NewMatcher(patterns).Match(strings.Split(name, "/"), isDir)
+}
+
+func (g *Git) matchesFolder(dir string) bool {
+	known, ok := g.matched.Load(dir)
+	if !ok {
+		known = g.matches(dir, true)
+		g.matched.Store(dir, known)
+	}
+	return known.(bool)
 }
 
 // Ignored reports whether git ignores a file or folder, which need not exist.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/krmpipe/krmpipe/internal/config"
 	"github.com/krmpipe/krmpipe/internal/kustomize"
@@ -82,6 +83,23 @@ func NewSurvey(r *repository.Repository, c *config.Config) *Survey {
 	}
 	s.Kustomizations = s.Graph.Add(kustomizations)
 	return s
+}
+
+// ReadAhead parses the files under the named paths on a core that the finders leave idle, and returns what stops that.
+func (s *Survey) ReadAhead() (stop func()) {
+	var stopped atomic.Bool
+	var reader sync.WaitGroup
+	reader.Go(func() {
+		for _, name := range s.Files {
+			if !stopped.Load() && s.IsNamed(name) {
+				s.Read(name)
+			}
+		}
+	})
+	return func() {
+		stopped.Store(true)
+		reader.Wait()
+	}
 }
 
 // Claim keeps later finders from some files.

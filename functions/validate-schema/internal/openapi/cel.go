@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -81,7 +83,7 @@ func (s *Schema) newProgram(rules apiextensionsv1.ValidationRules, isObject bool
 		return program{}
 	}
 	return program{
-		validator: cel.NewValidator(s.with(rules), isObject, celconfig.PerCallLimit),
+		validator: cel.NewValidator(narrowed(s.with(rules), rules), isObject, celconfig.PerCallLimit),
 		compiles: sync.OnceValue(func() bool {
 			results, err := s.compile(rules, isObject)
 			return err == nil && !slices.ContainsFunc(results, func(r cel.CompilationResult) bool { return r.Error != nil })
@@ -93,6 +95,31 @@ func (s *Schema) with(rules apiextensionsv1.ValidationRules) *structuralschema.S
 	ruled := s.structural
 	ruled.XValidations = rules
 	return &ruled
+}
+
+// narrowed leaves out of a schema's wide maps the fields that no rule names, as the library copies
+// the schemas of all fields each time that a rule reads one. A rule that compares versions may read all.
+func narrowed(s *structuralschema.Structural, rules apiextensionsv1.ValidationRules) *structuralschema.Structural {
+	const wide = 12
+	names := func(word string) bool {
+		return slices.ContainsFunc(rules, func(rule apiextensionsv1.ValidationRule) bool {
+			return strings.Contains(rule.Rule, word) || strings.Contains(rule.MessageExpression, word) || strings.Contains(rule.FieldPath, word)
+		})
+	}
+	if s == nil || names(cel.OldScopedVarName) {
+		return s
+	}
+	narrow := *s
+	narrow.Items, narrow.Properties = narrowed(s.Items, rules), maps.Clone(s.Properties)
+	for name, field := range s.Properties {
+		switch escaped, _ := apiservercel.Escape(name); {
+		case names(name) || names(escaped):
+			narrow.Properties[name] = *narrowed(&field, rules)
+		case len(s.Properties) > wide:
+			delete(narrow.Properties, name)
+		}
+	}
+	return &narrow
 }
 
 // compile takes every function that some version of the server knows.
