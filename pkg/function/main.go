@@ -24,9 +24,10 @@ func TuneCollector() {
 	}
 }
 
+const slack, ample, least = 160 << 20, 360 << 20, 4 << 20
+
 // percentFor returns the GOGC for so many bytes in use. Go waits for at least 4 MiB times GOGC/100.
 func percentFor(live uint64) int {
-	const slack, ample, least = 160 << 20, 360 << 20, 4 << 20
 	if live < least {
 		return 100 * slack / least
 	}
@@ -37,11 +38,15 @@ func percentFor(live uint64) int {
 // followHeap sets GOGC anew after each collection. A ballast would do without that, but to
 // allocate one sets off a collection, which takes a sixth of a small run.
 func followHeap() {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	var last uint64
-	for range time.Tick(20 * time.Millisecond) {
-		metrics.Read(sample)
-		if live := sample[0].Value.Uint64(); live != last {
+	isSmall := true
+	for range time.Tick(10 * time.Millisecond) {
+		metrics.Read(samples)
+		if isSmall && samples[1].Value.Uint64() > 2*least {
+			isSmall = false
+			useHugePages(ample + slack)
+		} else if live := samples[0].Value.Uint64(); live != last {
 			debug.SetGCPercent(percentFor(live))
 			last = live
 		}
