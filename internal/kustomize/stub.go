@@ -25,7 +25,7 @@ const stubKey = "krmpipe.dev/stub"
 
 // A part is one document of a file, as kustomize cuts it, with the separator after it.
 type part struct {
-	text, separator string
+	text, separator []byte
 	// source is the object for which a stub may stand, or nil.
 	source *document.Resource
 }
@@ -42,7 +42,7 @@ func documentsOf(file *tree.File) []part {
 			sources[r.Root] = r
 		}
 	}
-	parts := cutAtSeparators(string(file.Data))
+	parts := cutAtSeparators(file.Data)
 	for i, p := range parts {
 		if isBlank(p.text) {
 			continue
@@ -63,21 +63,21 @@ func documentsOf(file *tree.File) []part {
 }
 
 // cutAtSeparators cuts where kustomize does: at each line but the first that starts with ---.
-func cutAtSeparators(text string) []part {
+func cutAtSeparators(text []byte) []part {
 	var parts []part
 	for {
-		before, rest, found := strings.Cut(text, "\n---")
-		line, after, ended := strings.Cut(rest, "\n")
-		if !found || !ended {
+		before, rest, _ := bytes.Cut(text, []byte("\n---"))
+		_, after, found := bytes.Cut(rest, []byte("\n"))
+		if !found {
 			return append(parts, part{text: text})
 		}
-		parts, text = append(parts, part{text: before, separator: "\n---" + line + "\n"}), after
+		parts, text = append(parts, part{text: before, separator: text[len(before) : len(text)-len(after)]}), after
 	}
 }
 
-func isBlank(text string) bool {
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "---")); line != "" && line[0] != '#' {
+func isBlank(text []byte) bool {
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("---"))); len(line) > 0 && line[0] != '#' {
 			return false
 		}
 	}
@@ -128,7 +128,8 @@ func (r *recording) stubbed(file *tree.File) ([]byte, map[*document.Resource]*ob
 	records := map[*document.Resource]*object{}
 	for _, p := range parts {
 		if p.source == nil || r.mergesData && (p.source.Kind() == "ConfigMap" || p.source.Kind() == "Secret") {
-			text.WriteString(p.text + p.separator)
+			text.Write(p.text)
+			text.Write(p.separator)
 			continue
 		}
 		id := identityOf(p.source.Root)

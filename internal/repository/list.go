@@ -132,10 +132,10 @@ func (r *Repository) NearestName(dir, missing string) string {
 	if !r.Readable(dir, path.Join(dir, parent)) {
 		return ""
 	}
-	names := r.namesIn(path.Join(dir, parent))
+	names := r.NamesIn(path.Join(dir, parent))
 	near := finding.Nearest(wrong, names)
 	for near != "" && !r.Exists(path.Join(dir, parent, near+rest)) {
-		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == near })
+		names = slices.DeleteFunc(names, func(name string) bool { return name == near })
 		near = finding.Nearest(wrong, names)
 	}
 	if near == "" {
@@ -149,16 +149,12 @@ func (r *Repository) NearestName(dir, missing string) string {
 	return missing[:at] + near + missing[at+len(wrong):]
 }
 
-// namesIn lists a folder once, since many missing paths may start in one that has many entries.
-func (r *Repository) namesIn(dir string) []string {
-	if names, known := r.listed.Load(dir); known {
-		return names.([]string)
-	}
+// NamesIn returns the names in a folder, or none if it cannot be read.
+func (r *Repository) NamesIn(dir string) []string {
 	entries, _ := r.FS.ReadDir(dir)
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
 	}
-	r.listed.Store(dir, names)
 	return names
 }

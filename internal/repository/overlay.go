@@ -172,7 +172,7 @@ func (o *overlay) ReadDir(name string) ([]fs.DirEntry, error) {
 	if len(o.children[dir]) == 0 {
 		return listed, err
 	}
-	listed = slices.DeleteFunc(listed, func(below fs.DirEntry) bool {
+	listed = slices.DeleteFunc(slices.Clone(listed), func(below fs.DirEntry) bool {
 		_, differs := o.entries[filepath.Join(dir, below.Name())]
 		return differs
 	})

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io/fs"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -87,9 +86,6 @@ func (r *Repository) Mentions(name, word string) bool {
 	if _, known := r.files.Load(name); !known && !r.Readable("", name) {
 		return false
 	}
-	data := r.readerOf(name).content().data
-	if !utf8.Valid(data) {
-		data, _ = document.UTF8(data)
-	}
-	return bytes.Contains(data, []byte(word))
+	text, _ := document.UTF8(r.readerOf(name).content().data)
+	return bytes.Contains(text, []byte(word))
 }

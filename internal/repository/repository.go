@@ -35,13 +35,13 @@ type Repository struct {
 	Fetched string
 
 	cwd string
-	// overlay is FS if this is another state of the repository under. The two share the files that do not differ.
+	// folders is FS.
+	folders *folders
+	// overlay lies below FS if this is another state of the repository under. The two share the files that do not differ.
 	overlay *overlay
 	under   *Repository
 	// real caches real paths, files holds a reader for each name, and scripts a list for each root.
 	real, files, scripts *sync.Map
-	// listed caches the names in folders.
-	listed *sync.Map
 }
 
 // A Root is a git repository or, outside of one, a path that the user named.
@@ -64,12 +64,12 @@ func Open(paths []string) (*Repository, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find the working directory: %w", err)
 	}
-	return (&Repository{FS: tree.Disk(), cwd: cwd, real: &sync.Map{}}).OpenAlso(paths)
+	return (&Repository{folders: &folders{FS: tree.Disk(), cwd: cwd}, cwd: cwd, real: &sync.Map{}}).OpenAlso(paths)
 }
 
 // OpenAlso returns the repositories of other paths, in the same state as r.
 func (r *Repository) OpenAlso(paths []string) (*Repository, error) {
-	other := &Repository{FS: r.FS, cwd: r.cwd, real: r.real, files: &sync.Map{}, scripts: &sync.Map{}, listed: &sync.Map{}}
+	other := &Repository{FS: r.folders, folders: r.folders, cwd: r.cwd, real: r.real, files: &sync.Map{}, scripts: &sync.Map{}}
 	for _, each := range paths {
 		if err := other.add(each); err != nil {
 			return nil, err
@@ -122,8 +122,8 @@ func (r *Repository) With(edits map[string][]byte) *Repository {
 func (r *Repository) overlaid(entries map[string]*entry) *Repository {
 	other := *r
 	other.overlay, other.under = newOverlay(r.FS, r.cwd, entries), r
-	other.FS, other.real, other.files, other.scripts = other.overlay, &sync.Map{}, &sync.Map{}, &sync.Map{}
-	other.listed = &sync.Map{}
+	other.folders = &folders{FS: other.overlay, cwd: r.cwd}
+	other.FS, other.real, other.files, other.scripts = other.folders, &sync.Map{}, &sync.Map{}, &sync.Map{}
 	return &other
 }
 
@@ -152,7 +152,7 @@ func (r *Repository) Real(name string) string {
 	if parent := filepath.Dir(resolved); parent != resolved {
 		resolved = filepath.Join(r.Real(parent), filepath.Base(resolved))
 	}
-	if info, err := r.FS.Lstat(resolved); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+	if r.folders.isLink(resolved) {
 		if target, err := r.FS.EvalSymlinks(resolved); err == nil {
 			resolved = target
 		}

@@ -81,30 +81,32 @@ type evidence struct {
 // bestFolder tries each folder from the root down to the files that ask, since a repository may
 // be kept inside another, and an artifact may be made of one folder.
 func (s *Survey) bestFolder(root string, requests []Request) evidence {
-	tops := []string{root}
+	tops, isTop := []string{root}, map[string]bool{root: true}
+	// asked holds each path once, by its first folder.
+	asked, seen := map[string][]Request{}, map[string]bool{}
 	for _, r := range requests {
 		inside, _ := s.Below(root, r.File)
 		for dir := path.Dir(inside); dir != "." && dir != "/"; dir = path.Dir(dir) {
-			if top := path.Join(root, dir); !slices.Contains(tops, top) {
-				tops = append(tops, top)
+			if top := path.Join(root, dir); !isTop[top] {
+				tops, isTop[top] = append(tops, top), true
 			}
+		}
+		// Every repository has its top folder.
+		r.Path = path.Join(".", path.Clean("/"+r.Path))
+		if first, _, _ := strings.Cut(r.Path, "/"); r.Path != "." && !seen[r.Path] && !strings.ContainsAny(r.Path, "${}") {
+			asked[first], seen[r.Path] = append(asked[first], r), true
 		}
 	}
 	slices.SortStableFunc(tops[1:], func(a, b string) int { return len(a) - len(b) })
 	var best evidence
 	for _, top := range tops {
-		e, seen := evidence{top: top}, map[string]bool{}
-		for _, r := range requests {
-			// Every repository has its top folder.
-			name := path.Join(".", path.Clean("/"+r.Path))
-			if name == "." || seen[name] || strings.ContainsAny(name, "${}") {
-				continue
-			}
-			seen[name] = true
-			e.asked++
-			if s.IsDir(path.Join(top, name)) {
-				_, holds := s.Below(path.Join(top, name), r.File)
-				e.found, e.holdsItself = e.found+1, e.holdsItself || holds
+		e := evidence{top: top, asked: len(seen)}
+		for _, first := range s.NamesIn(top) {
+			for _, r := range asked[first] {
+				if dir := path.Join(top, r.Path); s.IsDir(dir) {
+					_, holds := s.Below(dir, r.File)
+					e.found, e.holdsItself = e.found+1, e.holdsItself || holds
+				}
 			}
 		}
 		if e.found > best.found {

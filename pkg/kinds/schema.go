@@ -3,6 +3,7 @@ package kinds
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // Type is the type of a field's value on the wire. Times, durations and bytes are strings.
@@ -68,6 +69,9 @@ type members struct {
 	values *Schema
 	elem   *Schema
 	open   bool
+	// names holds those of the fields, once they are asked for.
+	names   []string
+	sorting sync.Once
 }
 
 // noMembers is shared by every schema that has no level below it.
@@ -118,7 +122,17 @@ func (s *Schema) Field(name string) *Schema {
 func (s *Schema) Elem() *Schema { return s.members().elem }
 
 // Fields returns the names of the declared fields, sorted, in a new slice.
-func (s *Schema) Fields() []string { return slices.Sorted(maps.Keys(s.members().fields)) }
+func (s *Schema) Fields() []string {
+	m := s.members()
+	m.sorting.Do(func() { m.names = slices.Sorted(maps.Keys(m.fields)) })
+	return slices.Clone(m.names)
+}
+
+// Declares reports whether a field is among the [Schema.Fields].
+func (s *Schema) Declares(name string) bool {
+	_, ok := s.members().fields[name]
+	return ok
+}
 
 // Open reports whether the API server keeps fields that are not declared, as it does in a map,
 // under x-kubernetes-preserve-unknown-fields and in a value of type Any. It is true for nil.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/krmpipe/krmpipe/pkg/finding"
+	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
 // This file judges the CEL expressions of webhooks, admission policies and device selectors. Their
@@ -51,10 +52,26 @@ type scope struct {
 	variables []string
 }
 
+// An expressionKey shares a compilation among the copies of a policy.
+type expressionKey struct {
+	environment *cel.Env
+	text        string
+}
+
+type compilation struct {
+	ast    *cel.Ast
+	issues *cel.Issues
+}
+
 // expression checks one that must give a type, or any if that is nil.
 func (s scope) expression(want *cel.Type) check {
 	return func(v value) {
-		compiled, issues := s.environment().Compile(v.text())
+		key := expressionKey{s.environment(), v.text()}
+		result := function.Remember(v.o.Pass.Known.Memo, key, func() (c compilation) {
+			c.ast, c.issues = key.environment.Compile(key.text)
+			return c
+		})
+		compiled, issues := result.ast, result.issues
 		if issues.Err() != nil {
 			reason := issues.Errors()[0].Message
 			if v.o.Hidden(v.node) {

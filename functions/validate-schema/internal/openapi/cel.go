@@ -97,10 +97,9 @@ func (s *Schema) with(rules apiextensionsv1.ValidationRules) *structuralschema.S
 	return &ruled
 }
 
-// narrowed leaves out of a schema's wide maps the fields that no rule names, as the library copies
+// narrowed leaves out of a schema the fields that no rule names, as the library copies
 // the schemas of all fields each time that a rule reads one. A rule that compares versions may read all.
 func narrowed(s *structuralschema.Structural, rules apiextensionsv1.ValidationRules) *structuralschema.Structural {
-	const wide = 12
 	names := func(word string) bool {
 		return slices.ContainsFunc(rules, func(rule apiextensionsv1.ValidationRule) bool {
 			return strings.Contains(rule.Rule, word) || strings.Contains(rule.MessageExpression, word) || strings.Contains(rule.FieldPath, word)
@@ -112,10 +111,9 @@ func narrowed(s *structuralschema.Structural, rules apiextensionsv1.ValidationRu
 	narrow := *s
 	narrow.Items, narrow.Properties = narrowed(s.Items, rules), maps.Clone(s.Properties)
 	for name, field := range s.Properties {
-		switch escaped, _ := apiservercel.Escape(name); {
-		case names(name) || names(escaped):
+		if escaped, ok := apiservercel.Escape(name); names(name) || ok && names(escaped) {
 			narrow.Properties[name] = *narrowed(&field, rules)
-		case len(s.Properties) > wide:
+		} else {
 			delete(narrow.Properties, name)
 		}
 	}

@@ -132,7 +132,7 @@ func homeOf(name string, levels []level) (home level, ok bool) {
 	// A level that the user wrote is likelier than one that only the schema has.
 	for _, written := range []bool{true, false} {
 		for _, c := range candidates {
-			if (c.node != nil) == written && slices.Contains(c.schema.Fields(), name) && document.Get(c.node, name) == nil {
+			if (c.node != nil) == written && c.schema.Declares(name) && document.Get(c.node, name) == nil {
 				return c, true
 			}
 		}

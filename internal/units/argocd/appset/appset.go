@@ -3,6 +3,7 @@
 package appset
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/krmpipe/krmpipe/internal/tree"
@@ -145,14 +146,20 @@ func (e expander) fill(n, parameters *document.Node) *document.Node {
 		e.read[filled] = read
 		return filled
 	}
-	filled, changed := *n, false
-	filled.Content = make([]*document.Node, len(n.Content))
+	var content []*document.Node
 	for i, child := range n.Content {
-		filled.Content[i] = e.fill(child, parameters)
-		changed = changed || filled.Content[i] != child
+		next := e.fill(child, parameters)
+		if next != child && content == nil {
+			content = slices.Clone(n.Content)
+		}
+		if next != child {
+			content[i] = next
+		}
 	}
-	if !changed {
+	if content == nil {
 		return n
 	}
+	filled := *n
+	filled.Content = content
 	return e.made(&filled, n)
 }
