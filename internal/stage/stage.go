@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -129,7 +130,9 @@ func each(steps []*step, do func(*step) error) error {
 	var mu sync.Mutex
 	var failed *step
 	var cause error
-	tree.Each(steps, func(s *step) {
+	// A rename waits for the disk to free the old file, so many files take more workers than there are cores.
+	const perWorker, mostWorkers = 32, 32
+	tree.EachOn(max(runtime.GOMAXPROCS(0), min(len(steps)/perWorker, mostWorkers)), steps, func(s *step) {
 		if err := do(s); err != nil {
 			mu.Lock()
 			defer mu.Unlock()

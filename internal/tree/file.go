@@ -206,7 +206,10 @@ func Fault(name string, err error) finding.Finding {
 }
 
 // Each calls do for every element, on all cores.
-func Each[T any](elements []T, do func(T)) {
+func Each[T any](elements []T, do func(T)) { EachOn(runtime.GOMAXPROCS(0), elements, do) }
+
+// EachOn is [Each] with a number of workers, for work that mostly waits.
+func EachOn[T any](workers int, elements []T, do func(T)) {
 	var next atomic.Int64
 	work := func() {
 		for i := next.Add(1) - 1; i < int64(len(elements)); i = next.Add(1) - 1 {
@@ -214,7 +217,7 @@ func Each[T any](elements []T, do func(T)) {
 		}
 	}
 	var group sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(elements)) - 1 {
+	for range min(workers, len(elements)) - 1 {
 		group.Go(work)
 	}
 	work()
