@@ -89,7 +89,13 @@ func (g *Graph) build(k *Kustomization, o options) (*Build, error) {
 	case err != nil:
 		return nil, r.explain(err)
 	}
-	return r.finish(output), nil
+	built := r.finish(output)
+	for i, res := range output.Resources() {
+		if keyOfOtherType(res.YNode()) != nil {
+			return nil, unprintable(built.Objects[i])
+		}
+	}
+	return built, nil
 }
 
 // errPanic is the error of a build in which kustomize panicked. What it said may quote input.

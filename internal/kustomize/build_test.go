@@ -43,9 +43,9 @@ func inArchive(t *testing.T, archive *txtar.Archive) *kustomize.Graph {
 	return graphOf(t, ".")
 }
 
-func layers(t *testing.T) *kustomize.Graph {
+func archived(t *testing.T, name string) *kustomize.Graph {
 	t.Helper()
-	archive, err := txtar.ParseFile("testdata/layers.txtar")
+	archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,6 +79,9 @@ func compareWithKustomize(t *testing.T, g *kustomize.Graph) (built int) {
 			continue
 		}
 		want, wantErr := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), k.Dir)
+		if wantErr == nil {
+			_, wantErr = want.AsYaml()
+		}
 		if err != nil || wantErr != nil {
 			if err == nil || wantErr == nil {
 				t.Errorf("%s: recorded, the error is %v; otherwise it is %v", k.Dir, err, wantErr)
@@ -113,7 +116,7 @@ func decode(t *testing.T, text []byte) (data map[string]any) {
 }
 
 func TestRecordingKeepsTheOutput(t *testing.T) {
-	if built := compareWithKustomize(t, layers(t)); built != 5 {
+	if built := compareWithKustomize(t, archived(t, "layers")); built != 5 {
 		t.Errorf("%d kustomizations built, want 5", built)
 	}
 }
@@ -134,7 +137,7 @@ func TestRecordingKeepsTheOutputOfACorpus(t *testing.T) {
 }
 
 func TestEachFieldHasItsWriter(t *testing.T) {
-	g := layers(t)
+	g := archived(t, "layers")
 	built, err := g.Build(g.At("prod"), nil)
 	if err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
@@ -229,4 +230,27 @@ func (r *recording) misshapenObject() (finding.Finding, bool) {
 		}
 	}
 	return finding.Finding{}, false
+}
+
+// keyOfOtherType returns the first key below the top that is no string in YAML 1.2, or nil.
+func keyOfOtherType(root *document.Node) *document.Node {
+	for n := range document.Nodes(root) {
+		for i := 0; n != root && n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
+			if tag := n.Content[i].ShortTag(); tag != "!!str" && tag != "!!merge" {
+				return n.Content[i]
+			}
+		}
+	}
+	return nil
+}
+
+// unprintable is the failure of an object with such a key, which kustomize builds and then cannot print.
+func unprintable(object *document.Resource) Failure {
+	key := keyOfOtherType(object.Root)
+	f := BuildFailed.New("%s has a key that is no string, so kustomize cannot print it", object).
+		WithHint("kustomize drops the quotes of an annotation's or a generated key; put a letter into the key, or write the object out")
+	if key != nil && object.PlaceOf(key).Verbatim && key.Style == 0 {
+		f = f.WithHint("put the key in quotes")
+	}
+	return failure(object.Locate(key, f))
 }

@@ -2,10 +2,7 @@ package kustomize
 
 import (
 	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
@@ -19,14 +16,10 @@ const (
 	sealConfig = "apiVersion: builtin\nkind: AnnotationsTransformer\nmetadata:\n  name: " + sealFile + "\n"
 )
 
-// notYAML matches what JSON may hold as it is, and YAML only as an escape.
-var notYAML = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\x7f-\x9f\x{feff}\x{fffe}\x{ffff}]`) })
-
 // sealed returns the text of a kustomization with a seal.
 func sealed(k types.Kustomization) ([]byte, error) {
 	k.Transformers = append(slices.Clip(k.Transformers), sealFile)
-	text, err := json.Marshal(k)
-	return notYAML().ReplaceAllFunc(text, func(letter []byte) []byte { return fmt.Appendf(nil, `\u%04x`, []rune(string(letter))[0]) }), err
+	return json.Marshal(k)
 }
 
 // needsSeal reports whether kustomize would otherwise go on with stubs: at the end of the build,

@@ -78,10 +78,13 @@ func (f *follower) followContent(was, live, around *document.Node) []*document.N
 	for i, child := range live.Content {
 		var next *document.Node
 		switch isKey := live.Kind == yaml.MappingNode && i%2 == 0; {
+		// kustomize reads a key such as on as a string, and quotes it.
+		case isKey && olds[i] != nil && document.TypeOf(olds[i]) == document.Boolean && child.ShortTag() == "!!str":
+			next = f.note(document.NewString(child.Value), record{was: olds[i], same: true})
 		case isKey && olds[i] != nil:
 			continue
 		case isKey:
-			next = f.note(&document.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: child.Value}, record{by: f.by, was: around, isKey: true})
+			next = f.note(&document.Node{Kind: yaml.ScalarNode, Tag: child.ShortTag(), Value: child.Value}, record{by: f.by, was: around, isKey: true})
 		default:
 			next = f.follow(olds[i], child, around)
 		}
