@@ -106,6 +106,7 @@ func Find(ctx context.Context, r *repository.Repository, options Options) (*Foun
 func (c *checker) findUnits(ctx context.Context) (wanted, others []*units.Unit, err error) {
 	steps := pipeline.Options{Builtins: c.Functions, Prefixes: c.Config.ImagePrefixes, Known: c.known, Runner: c.Runner, SkipUnasked: true}
 	c.survey.Graph.Allow(kustomize.Allowed{Context: ctx, Steps: steps, Fetcher: c.Fetcher})
+	c.survey.DropRenderedCharts()
 	for _, finder := range []units.Finder{
 		flux.Finder{},
 		argocd.Finder{},

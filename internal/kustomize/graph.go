@@ -30,6 +30,8 @@ type Kustomization struct {
 	drafts int
 	// inspect works out, once, what can be told without a build.
 	inspect func() *inspection
+	// programFiles works out, once the graph knows what is allowed, which files it runs.
+	programFiles func() []string
 }
 
 // A Link is a path in a kustomization, with what it leads to.
@@ -143,6 +145,7 @@ func (g *Graph) add(name string) *Kustomization {
 // link follows the paths that k names.
 func (g *Graph) link(k *Kustomization) {
 	k.inspect = sync.OnceValue(func() *inspection { return g.inspect(k) })
+	k.programFiles = sync.OnceValue(func() []string { return g.programFiles(k) })
 	if k.Resource == nil {
 		return
 	}
@@ -217,11 +220,11 @@ func reach(start *Kustomization, neighbours func(*Kustomization, func(*Kustomiza
 	return all
 }
 
-// Files returns the kustomization's own file, those of its bases, and every path that they name.
+// Files returns the kustomization's own file, those of its bases, every path that they name, and what they run.
 func (k *Kustomization) Files() []string {
 	var names []string
 	for _, each := range k.Closure() {
-		names = append(names, each.Path)
+		names = append(append(names, each.Path), each.programFiles()...)
 		for _, link := range each.Links {
 			if link.Leads == ToFile || link.Leads == ToNothing {
 				names = append(names, link.File)

@@ -34,14 +34,8 @@ func (s *step) configureHelm(plugin resmap.Configurable) error {
 	if err := yaml.Unmarshal(s.config, &config); err != nil {
 		return err
 	}
-	chart := cmp.Or(config.ChartHome, types.HelmDefaultHome)
-	if !filepath.IsAbs(chart) {
-		chart = filepath.Join(s.layer.Dir, chart)
-	}
-	if config.Repo != "" && config.Version != "" {
-		chart = filepath.Join(chart, config.Name+"-"+config.Version)
-	}
-	if chart = filepath.Join(chart, config.Name); !s.graph.Repository.IsDir(chart) && (config.Repo != "" || s.graph.Repository.InAbsentSubmodule(chart)) {
+	chart := chartFolder(s.layer.Kustomization, config.ChartHome, config.HelmChart)
+	if !s.graph.Repository.IsDir(chart) && (config.Repo != "" || s.graph.Repository.InAbsentSubmodule(chart)) {
 		if s.graph.allowed.Fetcher == nil || config.Repo == "" {
 			return s.leaveOut(errRemote)
 		}
@@ -55,4 +49,29 @@ func (s *step) configureHelm(plugin resmap.Configurable) error {
 	general := *s.helpers.GeneralConfig()
 	general.HelmConfig = types.HelmConfig{Enabled: true, Command: helmProgram}
 	return plugin.Config(resmap.NewPluginHelpers(s.helpers.Loader(), s.helpers.Validator(), s.helpers.ResmapFactory(), &general), text)
+}
+
+// chartFolder returns where kustomize looks for a chart of k.
+func chartFolder(k *Kustomization, home string, chart types.HelmChart) string {
+	dir := cmp.Or(home, types.HelmDefaultHome)
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(k.Dir, dir)
+	}
+	if chart.Repo != "" && chart.Version != "" {
+		dir = filepath.Join(dir, chart.Name+"-"+chart.Version)
+	}
+	return filepath.Join(dir, chart.Name)
+}
+
+// chartFolders returns where the charts of k would be, if Helm may run.
+func (g *Graph) chartFolders(k *Kustomization) []string {
+	decoded, err := g.decode(k.Data)
+	if err != nil || len(decoded.HelmCharts) == 0 || !g.mayRunHelm() {
+		return nil
+	}
+	var dirs []string
+	for _, chart := range decoded.HelmCharts {
+		dirs = append(dirs, chartFolder(k, cmp.Or(decoded.HelmGlobals, &types.HelmGlobals{}).ChartHome, chart))
+	}
+	return dirs
 }

@@ -100,13 +100,16 @@ func (i *inspection) inspectOutsiders(g *Graph, k *Kustomization) {
 			swaps = append(swaps, swap{link.Field, link.Node, g.localPath(k, link)})
 		}
 	}
+	// An earlier commit's program cannot be run, and today's would hide what its change brings.
+	isOnDisk := !slices.ContainsFunc(g.programsOf(k), g.Repository.DiffersFromDisk)
 	for _, o := range g.Outsiders(k) {
 		for _, p := range o.plugins {
 			i.faults = append(i.faults, g.checkPlugin(p)...)
 		}
-		i.runsPrograms = i.runsPrograms || g.mayRun(o)
+		mayRun := g.mayRun(o) && isOnDisk
+		i.runsPrograms = i.runsPrograms || mayRun
 		switch {
-		case !g.mayRun(o):
+		case !mayRun:
 			i.faults = append(i.faults, k.Resource.Locate(o.Entry, o.Gap(k.Resource.PlaceOf(o.Entry).String())))
 			i.lacksObjects = i.lacksObjects || o.makesObjects()
 			i.lacksSteps = i.lacksSteps || !o.makesObjects() && o.Field != kustomization.Validators

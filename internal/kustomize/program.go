@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"fmt"
+	"io/fs"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -131,4 +132,39 @@ func (g *Graph) programsFor(p plugin, program string) []string {
 		}
 	}
 	return found
+}
+
+// programsOf returns the paths in the repository that k runs: the folders of its charts, and its functions' programs.
+func (g *Graph) programsOf(k *Kustomization) []string {
+	if !g.allowed.Steps.Runner.AllowExec || k.Resource == nil {
+		return nil
+	}
+	paths := g.chartFolders(k)
+	for _, o := range g.Outsiders(k) {
+		for _, p := range o.plugins {
+			if call, ok := p.call(); ok && call.Image == "" && strings.Contains(call.Command[0], "/") && !filepath.IsAbs(call.Command[0]) {
+				paths = append(paths, path.Join(k.Dir, call.Command[0]))
+			}
+		}
+	}
+	return slices.DeleteFunc(paths, func(name string) bool { return !g.Repository.Readable(k.Dir, name) })
+}
+
+func (g *Graph) programFiles(k *Kustomization) []string {
+	var files []string
+	for _, top := range g.programsOf(k) {
+		// What is not here has no files.
+		_ = fs.WalkDir(g.Repository.FS, top, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				files = append(files, g.Repository.Name(name))
+			}
+			return nil
+		})
+	}
+	return files
+}
+
+// Runs reports whether some kustomization runs a file, as a part of a chart or as a program.
+func (g *Graph) Runs(name string) bool {
+	return slices.ContainsFunc(g.All, func(k *Kustomization) bool { return slices.Contains(k.programFiles(), name) })
 }

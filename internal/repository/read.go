@@ -58,6 +58,19 @@ func (r *Repository) Differs(name string) bool {
 	return differs || r.Real(name) != r.under.Real(name)
 }
 
+// DiffersFromDisk reports whether this state of the repository has anything else at or below a path than the disk does.
+func (r *Repository) DiffersFromDisk(name string) bool {
+	if r.under == nil {
+		return false
+	}
+	for other := range r.overlay.entries {
+		if _, ok := r.Below(r.Real(name), other); ok {
+			return true
+		}
+	}
+	return false
+}
+
 // Read returns a file, read and parsed once. What goes wrong is among its findings.
 func (r *Repository) Read(name string) *tree.File { return r.ReadFor("", name) }
 

@@ -111,9 +111,11 @@ func fixtureGap(folder string) []finding.Finding {
 	return []finding.Finding{f.At(finding.Position{File: folder, Line: 1, Column: 1})}
 }
 
+const helmChart = "Helm chart"
+
 // ChartGap tells that the templates of the Helm chart at a Chart.yaml are passed over.
 func ChartGap(chart string) finding.Finding {
 	dir := path.Dir(chart)
-	return function.Unchecked("Helm chart", dir, "the templates of the Helm chart in %s are not checked", dir).
+	return function.Unchecked(helmChart, dir, "the templates of the Helm chart in %s are not checked", dir).
 		WithHint("run helm template %s | krmpipe check -", dir)
 }

@@ -102,6 +102,11 @@ func (s *Survey) ReadAhead() (stop func()) {
 	}
 }
 
+// DropRenderedCharts takes back that a chart is not checked, where a kustomization may render it.
+func (s *Survey) DropRenderedCharts() {
+	s.Findings = slices.DeleteFunc(s.Findings, func(f finding.Finding) bool { return f.Gap.What == helmChart && s.Graph.Runs(f.File) })
+}
+
 // Claim keeps later finders from some files.
 func (s *Survey) Claim(files []string) {
 	for _, name := range files {
