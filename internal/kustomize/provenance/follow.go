@@ -60,6 +60,10 @@ func (f *follower) followScalar(old, live, around *document.Node) *document.Node
 		return old
 	}
 	fresh := &document.Node{Kind: yaml.ScalarNode, Tag: now.Tag, Style: now.Style, Value: now.Value}
+	// A var or a replacement may leave a string such as 1 without quotes, which kustomize adds when it prints.
+	if now.Tag == "!!str" && now.Style == 0 {
+		fresh = document.NewString(now.Value)
+	}
 	// kustomize makes strings of annotations, and of words such as no, without any step's doing.
 	if was != nil && was.Kind == yaml.ScalarNode && was.Value == live.Value && document.TypeOf(now) == document.String {
 		return f.note(fresh, record{was: old, same: true})
