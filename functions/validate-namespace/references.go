@@ -40,8 +40,8 @@ func (v *validator) checkSubject(r *document.Resource, ref index.Reference) {
 		WithHint("add its namespace to the subject")
 	account := v.anywhere(ref.Target)
 	switch namespace := v.namespaceOf(account); {
-	case account != nil && v.Target.Open() && v.Target.NamespaceUnknown:
-		// The applier sets `namespace:` in the kustomization, which the subject then follows.
+	case account != nil && v.Target.NamespaceReplaced:
+		// The subject follows the kustomization's `namespace:`.
 		return
 	case namespace != "":
 		f = f.WithHint("add `namespace: %s` to the subject", namespace).WithGuess(r.SetEdit(ref.Holder, namespace, "namespace"))

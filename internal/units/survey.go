@@ -31,6 +31,9 @@ type Survey struct {
 	// Unrestricted is set once an applier is found that runs kustomize with its load restrictor off.
 	// What else the repository holds is then most likely written for it too.
 	Unrestricted bool
+	// UsesArgoCD is set if the repository has Applications or their annotations. What no Application
+	// here names is then likely applied by one elsewhere, which gives it a namespace.
+	UsesArgoCD bool
 	// Owners holds all that the finders have met, also those whose objects are not here.
 	Owners []*Owner
 
@@ -152,10 +155,11 @@ func (s *Survey) Target(applier function.Applier, name string) function.Target {
 	stated := s.Config.At(name)
 	target := function.Target{Applier: applier, Namespace: stated.Namespace, Deployed: stated.Deployed, Closed: stated.Closed}
 	if applier == function.Unknown && !stated.Deployed && (s.dormant[name] || s.dormant[path.Dir(name)]) {
-		target.NamespaceUnknown, target.Variables = true, true
+		target.NamespaceUnknown, target.NamespaceReplaced, target.Variables = true, true, true
 	}
 	if applier == function.Unknown {
 		target.Defaulted = s.defaulted()
+		target.NamespaceUnknown = target.NamespaceUnknown || s.UsesArgoCD && !stated.Deployed && stated.Namespace == ""
 	}
 	return target
 }

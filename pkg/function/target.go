@@ -34,7 +34,7 @@ type Target struct {
 	Namespace string
 	// NamespaceUnknown is set if the applier supplies a namespace that only the cluster knows.
 	NamespaceUnknown bool
-	// NamespaceReplaced is set if the applier builds with another namespace than the kustomization's.
+	// NamespaceReplaced is set if the applier may write a `namespace:` of its own into the kustomization.
 	NamespaceReplaced bool
 	// Deployed is set if the user has said that the objects are applied as they are, with
 	// no other namespace than Namespace.

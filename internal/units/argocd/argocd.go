@@ -44,6 +44,7 @@ func (Finder) Find(ctx context.Context, s *units.Survey) ([]*units.Unit, error) 
 	}
 	for _, file := range mentioning {
 		f.holders[file.Path] = slices.ContainsFunc(file.Resources, isApplication)
+		s.UsesArgoCD = s.UsesArgoCD || f.holders[file.Path] || s.Mentions(file.Path, "argocd."+group+"/")
 	}
 	entries := f.entries(mentioning)
 	f.open(ctx, entries)

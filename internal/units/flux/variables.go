@@ -38,6 +38,8 @@ func (c *cluster) hasVariables(n *node) bool {
 // The waiting nodes are built, and not yet substituted.
 func (c *cluster) variablesOf(n *node, waiting []*node) variables {
 	v := variables{values: map[string]string{}, unknown: map[string]bool{}}
+	// What fills in the Kustomization's own identity is not here, and may add to its variables.
+	v.open = n.object != nil && isUnknown(n.object.Namespace()+n.object.Name())
 	for _, target := range sourcesOfVariables(n) {
 		holder, isApplied := c.holderOf(target, waiting)
 		if holder == nil {

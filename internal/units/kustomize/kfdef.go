@@ -11,27 +11,23 @@ import (
 // Kubeflow's kfctl and the Open Data Hub operator apply the folders that a KfDef lists. They merge a
 // folder's base and overlays into one kustomization, and that always gets a namespace.
 
-// kfDefFolders holds the folders that KfDefs list, and whether a parameter replaces their namespace.
+// kfDefFolders holds the folders that KfDefs list.
 type kfDefFolders map[string]bool
 
 func readKfDefs(s *units.Survey) kfDefFolders {
 	var requests []units.Request
-	replaced := map[units.Request]bool{}
 	for _, file := range s.Mentioning("kfdef.apps.kubeflow.org") {
 		for _, r := range file.Resources {
 			for _, application := range document.Items(r.Root, "spec", "applications") {
-				config := document.Get(application, "kustomizeConfig")
-				request := units.Request{Source: document.Text(config, "repoRef", "name"), Path: document.Text(config, "repoRef", "path"), File: r.Path}
-				parameter := document.Path{{Key: "parameters"}, {InList: true, Key: "name", Value: "namespace"}}.First(config)
-				requests, replaced[request] = append(requests, request), replaced[request] || parameter != nil
+				ref := document.Get(application, "kustomizeConfig", "repoRef")
+				requests = append(requests, units.Request{Source: document.Text(ref, "name"), Path: document.Text(ref, "path"), File: r.Path})
 			}
 		}
 	}
 	folders, tops := kfDefFolders{}, s.LocalSources(requests)
 	for _, request := range requests {
 		if top, isLocal := tops[request.Source]; isLocal && request.Path != "" {
-			dir := s.DirName(path.Join(top, request.Path))
-			folders[dir] = folders[dir] || replaced[request]
+			folders[s.DirName(path.Join(top, request.Path))] = true
 		}
 	}
 	return folders
@@ -45,8 +41,8 @@ func (folders kfDefFolders) refine(target function.Target, dir string) function.
 	} else if path.Base(path.Dir(dir)) == "overlays" {
 		listed = path.Dir(path.Dir(dir))
 	}
-	if replaced, ok := folders[listed]; ok && !target.Deployed {
-		target.NamespaceUnknown, target.NamespaceReplaced = true, replaced
+	if folders[listed] && !target.Deployed {
+		target.NamespaceUnknown, target.NamespaceReplaced = true, true
 	}
 	return target
 }

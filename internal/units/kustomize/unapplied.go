@@ -3,6 +3,7 @@ package kustomize
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize"
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
@@ -64,6 +65,9 @@ func isBundle(s *units.Survey, k *kustomize.Kustomization) bool {
 		return r.Kind() == "ClusterServiceVersion" && len(document.Items(r.Root, "spec", "install", "spec", "deployments")) == 0
 	}
 	return slices.ContainsFunc(k.Links, func(link kustomize.Link) bool {
+		if link.Leads == kustomize.ToNothing {
+			return strings.HasSuffix(link.Path, ".clusterserviceversion.yaml") // operator-sdk writes it on the first run
+		}
 		return link.Role == kustomization.Resource && link.Leads == kustomize.ToFile && s.Mentions(link.File, "ClusterServiceVersion") &&
 			slices.ContainsFunc(s.Graph.Read(k, link).Resources, isSkeleton)
 	})

@@ -33,15 +33,15 @@ type listing struct {
 }
 
 // forgottenIn returns, by file, the findings for the unclaimed files in a kustomization's folder.
-func forgottenIn(s *units.Survey, k *kustomize.Kustomization, unclaimed []string) map[string][]finding.Finding {
+func forgottenIn(s *units.Survey, k *kustomize.Kustomization, unclaimed []string, unlisted map[string]int) map[string][]finding.Finding {
+	// So many in one folder are a collection of alternatives, and so many of one name a habit.
+	const several = 4
 	l, forgotten := newListing(s, k), map[string][]finding.Finding{}
 	for _, name := range unclaimed {
-		if found := l.checkForgotten(s, s.Read(name)); found != nil {
+		if found := l.checkForgotten(s, s.Read(name)); found != nil && unlisted[path.Base(name)] < several {
 			forgotten[name] = found
 		}
 	}
-	// So many are a collection of alternatives, and no oversight.
-	const several = 4
 	if len(forgotten) >= several {
 		return nil
 	}

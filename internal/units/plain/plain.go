@@ -100,8 +100,13 @@ func newFolders(s *units.Survey, names []string) folders {
 			unclaimed[path.Dir(name)] = append(unclaimed[path.Dir(name)], name)
 		}
 	}
+	// unlisted counts, by name, the files that kustomizations leave out.
+	unlisted := map[string]int{}
 	for _, k := range s.Graph.All {
-		f.kustomization[k.Dir] = sync.OnceValue(func() map[string][]finding.Finding { return forgottenIn(s, k, unclaimed[k.Dir]) })
+		for _, name := range unclaimed[k.Dir] {
+			unlisted[path.Base(name)]++
+		}
+		f.kustomization[k.Dir] = sync.OnceValue(func() map[string][]finding.Finding { return forgottenIn(s, k, unclaimed[k.Dir], unlisted) })
 	}
 	for _, name := range names {
 		if !s.Mentions(name, "CustomResourceDefinition") {

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,7 +14,8 @@ import (
 )
 
 func (c *checker) checkHelmNames(o object) {
-	if !c.Helm {
+	// Helm reads no hooks in a chart's crds folder, where those for Helm 2 were often left.
+	if !c.Helm || path.Base(path.Dir(o.Path)) == "crds" {
 		return
 	}
 	c.checkNames(o, helmHook, helmEvents, rules.Hook, "so Helm drops the whole object")

@@ -13,13 +13,13 @@ import (
 
 // What people leave for envsubst, sed, a template engine or a reader to fill in.
 const (
-	// variables are $NAME, ${NAME}, $(NAME), {{ name }}, {name}, <name>, [NAME], %NAME%, @NAME@ and __NAME__.
-	variables = `\$\{[^{}]*\}|\$\([^()]*\)|\$[A-Za-z_]\w*|\{\{.*\}\}|\{[\w.-]+\}|<[^<>]+>|\[[A-Z_-]+\]|%[\w-]+%|@[\w.-]+@|__\w+__`
+	// variables are $NAME, ${NAME}, $(NAME), {{ name }}, {name}, <name>, [NAME], %NAME%, @NAME@, __NAME__ and _name_.
+	variables = `\$\{[^{}]*\}|\$\([^()]*\)|\$[A-Za-z_]\w*|\{\{.*\}\}|\{[\w.-]+\}|<[^<>]+>|\[[A-Z_-]+\]|%[\w-]+%|@[\w.-]+@|__\w+__|^_[a-zA-Z]+_$`
 	// capitals are TWO_WORDS.
 	capitals = `\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`
 	// reminders ask for a value in words.
 	reminders = `(?:^|[^./\w])(?:NAMESPACE|PORT|HOSTNAME|USERNAME|PASSWORD|DOMAIN|VERSION|TODO|FIXME|TBD)\b|^(?:[xX]{3,}|\*{3,}|\.\.\.)$|` +
-		`(?i:(?:change|replace|patch|fill|update)[-_ ]?(?:me|this|with|in)\b|\byour[-_ ]|placeholder|redacted|overridden)`
+		`(?i:(?:change|replace|patch|fill|update)[-_ ]?(?:me|this|with|in)\b|changeme|\byour[-_ ]|placeholder|redacted|overridden)`
 )
 
 var (
