@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/krmpipe/krmpipe/internal/tree"
 	"github.com/krmpipe/krmpipe/pkg/document"
 	"github.com/krmpipe/krmpipe/pkg/finding"
 )
@@ -48,6 +49,18 @@ func (g *Graph) BuildPartly(k *Kustomization) (*Build, error) {
 	return g.build(k, partly(k.Closure()))
 }
 
+// BuildAround is [Graph.BuildPartly] without the resources that are missing or do not parse. No
+// applier builds that, but it shows what would be applied once they are mended.
+func (g *Graph) BuildAround(k *Kustomization) (*Build, error) {
+	o := partly(k.Closure())
+	for _, each := range k.Closure() {
+		if unsound := each.inspect().unsound; unsound != nil {
+			o.edits[each] = swapped(o.textOf(each, each.File), unsound)
+		}
+	}
+	return g.build(k, o)
+}
+
 func partly(closure []*Kustomization) options {
 	o := options{edits: Edits{}, partly: true}
 	for _, each := range closure {
@@ -61,6 +74,14 @@ func partly(closure []*Kustomization) options {
 type options struct {
 	edits  Edits
 	partly bool
+}
+
+// textOf returns what is built for a file, which is the kustomization k unless that is nil.
+func (o options) textOf(k *Kustomization, file *tree.File) []byte {
+	if text, edited := o.edits[k]; edited {
+		return text
+	}
+	return file.Data
 }
 
 func (g *Graph) build(k *Kustomization, o options) (*Build, error) {

@@ -111,14 +111,6 @@ func (fs *fileSystem) folderFor(name string) string {
 	return ""
 }
 
-// textOf returns what is built for a file, which is the kustomization k unless that is nil.
-func (fs *fileSystem) textOf(k *Kustomization, file *tree.File) []byte {
-	if text, edited := fs.edits[k]; edited {
-		return text
-	}
-	return file.Data
-}
-
 // admit returns the error of a file that kustomize must not be given.
 func (fs *fileSystem) admit(file *tree.File, p *prepared) error {
 	if p.fault != nil {

@@ -25,6 +25,8 @@ type inspection struct {
 	faults []finding.Finding
 	// broken is set if a fault says why no build can succeed.
 	broken bool
+	// unsound holds the entries of resources that such a fault is about.
+	unsound []swap
 	// ignored holds the faults of files that are made later, and reaching that of files outside its folder.
 	ignored, reaching []finding.Finding
 	// text, if not nil, is built in place of the file: bare strings are repaired, and outsiders swapped.
@@ -74,11 +76,14 @@ func (g *Graph) inspect(k *Kustomization) *inspection {
 	}
 	listed := map[string]bool{}
 	for _, link := range k.Links {
-		faults := g.checkLink(k, link, listed[link.File])
-		if g.isMadeLater(link) {
+		faults, isMadeLater := g.checkLink(k, link, listed[link.File]), g.isMadeLater(link)
+		if isMadeLater {
 			i.ignored = append(i.ignored, faults...)
 		} else {
 			i.faults, i.broken = append(i.faults, faults...), i.broken || finding.Failed(faults)
+		}
+		if link.Role == kustomization.Resource && !isMadeLater && finding.Failed(faults) {
+			i.unsound = append(i.unsound, swap{link.Field, link.Node, ""})
 		}
 		listed[link.File] = listed[link.File] || link.Role == kustomization.Resource
 		if g.ReachesOutside(k, link) && i.reaching == nil {

@@ -83,7 +83,7 @@ func (g *Graph) newRecording(k *Kustomization, closure []*Kustomization, o optio
 	}
 	for _, each := range closure {
 		if o.partly {
-			r.LacksObjects = r.LacksObjects || each.inspect().lacksObjects
+			r.LacksObjects = r.LacksObjects || each.inspect().lacksObjects || each.inspect().broken
 			r.LacksSteps = r.LacksSteps || each.inspect().lacksSteps
 		}
 		r.withSchemas = r.withSchemas || g.needsSchemas(each)

@@ -264,6 +264,6 @@ func (s *step) lacksInput() bool {
 		return false
 	}
 	return s.layer.IsComponent() || len(s.Gaps) > 0 || slices.ContainsFunc(s.layer.Closure(), func(k *Kustomization) bool {
-		return k.inspect().lacksObjects || k.inspect().lacksSteps
+		return k.inspect().lacksObjects || k.inspect().lacksSteps || k.inspect().broken
 	})
 }

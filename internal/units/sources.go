@@ -19,7 +19,9 @@ var PathMissing = finding.Rule{ID: "path-missing", Severity: finding.Error, Summ
 type Request struct {
 	// Source is the source's [SourceKey], or any other name where its URL is not known.
 	Source string
-	Path   string
+	// OnlyNamed is set where it is not.
+	OnlyNamed bool
+	Path      string
 	// File holds the object that asks.
 	File string
 }
@@ -42,7 +44,8 @@ func SourceKey(url string) string {
 //
 // A source is this repository if a git remote says so. But a fork, a mirror or an unpacked archive
 // has no such remote, and a source may not be declared at all. So otherwise the paths decide: at
-// least half of them must be here, and either several are, or no other source is a better guess.
+// least half of them must be here, and either several are, or it is a bootstrap with no URL, or no
+// other source is a better guess.
 func (s *Survey) LocalSources(requests []Request) map[string]string {
 	bySource := map[string][]Request{}
 	for _, r := range requests {
@@ -63,7 +66,11 @@ func (s *Survey) LocalSources(requests []Request) map[string]string {
 	const several = 3
 	for _, source := range slices.SortedFunc(maps.Keys(guesses), func(a, b string) int { return cmp.Or(guesses[b].found-guesses[a].found, cmp.Compare(a, b)) }) {
 		e := guesses[source]
-		if e.found >= several || e.holdsItself || !slices.Contains(slices.Collect(maps.Values(local)), e.top) {
+		isAround := func(top string) bool {
+			_, holds := s.Below(top, e.top)
+			return holds
+		}
+		if e.found >= several || e.holdsItself && bySource[source][0].OnlyNamed || !slices.ContainsFunc(slices.Collect(maps.Values(local)), isAround) {
 			local[source] = e.top
 		}
 	}

@@ -199,6 +199,12 @@ func (c *cluster) build(n *node) {
 		builder.FromGit, target.Applier = false, function.Unknown
 	}
 	built := c.Build(n.k, builder, target)
+	// One broken entry must not hide all the Kustomizations beside it.
+	if built.Failed && len(built.BuildFindings) == 0 {
+		if around, err := c.Graph.BuildAround(n.k); err == nil {
+			built.Objects, built.Secrets = around.Objects, around.Secrets
+		}
+	}
 	n.set.Add(built)
 	n.set.Failed = n.set.Failed || built.Failed
 	built.Target.Unfinished = n.set.Target.Unfinished
@@ -235,7 +241,7 @@ func (n *node) report(f finding.Finding) { n.set.BuildFindings = append(n.set.Bu
 
 // isWhole reports whether all that the cluster applies is known, so that what it lacks is proved missing.
 func (c *cluster) isWhole() bool {
-	return c.files == nil && !slices.ContainsFunc(c.nodes, func(n *node) bool { return n.unfollowed || n.set.Target.Partial || n.set.Target.Unfinished })
+	return c.files == nil && !slices.ContainsFunc(c.nodes, func(n *node) bool { return n.unfollowed || !n.set.Whole() })
 }
 
 func (c *cluster) units() []*units.Unit {

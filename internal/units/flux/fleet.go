@@ -54,11 +54,11 @@ func newFleet(s *units.Survey) *fleet {
 	var requests []units.Request
 	for _, object := range f.kustomizations {
 		if source, ok := f.sourceOf(object, nil); ok && spec(object, "sourceRef") != nil {
-			requests = append(requests, units.Request{Source: source.key, Path: path.Join(source.offset, document.Text(spec(object, "path"))), File: object.Path})
+			requests = append(requests, units.Request{Source: source.key, OnlyNamed: !source.byURL, Path: path.Join(source.offset, document.Text(spec(object, "path"))), File: object.Path})
 		}
 	}
 	for _, each := range f.syncs {
-		requests = append(requests, units.Request{Source: each.key(), Path: document.Text(each.node, "path"), File: each.holder.Path})
+		requests = append(requests, units.Request{Source: each.key(), OnlyNamed: true, Path: document.Text(each.node, "path"), File: each.holder.Path})
 	}
 	f.tops = s.LocalSources(requests)
 	return f
@@ -95,6 +95,7 @@ func (s sync) source() id {
 type source struct {
 	// key names the repository, and offset is the folder in it that an artifact is made of.
 	key, offset string
+	byURL       bool
 	// object is nil if nothing here declares the source.
 	object *document.Resource
 	// mounts holds the only folders that a generated artifact has. It is nil for any other source.
@@ -133,7 +134,7 @@ func (f *fleet) repositoryOf(ref id, near string, c *cluster) source {
 		}
 	}
 	if url := document.Text(spec(s.object, "url")); url != "" && !isUnknown(url) && ref.name != bootstrapName {
-		s.key = units.SourceKey(url)
+		s.key, s.byURL = units.SourceKey(url), true
 		// Another branch of this repository has other files.
 		if revision := s.revision(); revision != "" {
 			s.key += "@" + revision
