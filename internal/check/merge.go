@@ -48,7 +48,10 @@ func merge(outcomes []outcome) []finding.Finding {
 			}
 		}
 	}
-	return all
+	// One build may prove what another can only suspect.
+	return slices.DeleteFunc(all, func(f finding.Finding) bool {
+		return f.Severity == finding.Warning && speakers[spot{f.Rule, finding.Error, f.Gap, finding.Position{File: f.File, Line: f.Line, Column: f.Column}}] != nil
+	})
 }
 
 // addBuilds relies on the findings of one unit coming together.

@@ -61,6 +61,10 @@ func (c *cluster) checkReferences() {
 	askers := map[id]map[*document.Resource]bool{}
 	for _, n := range c.nodes {
 		for _, object := range n.set.Objects {
+			// What a broken build lacks is likely just what its releases need.
+			if n.set.Failed && kinds.Of(object) != kustomizationKind {
+				continue
+			}
 			for _, ref := range referencesOf(&applied{object, n}) {
 				if document.IsTrue(spec(object, "suspend")) || c.find(ref.target) != nil || made.has(ref.target) || !ref.target.isKnown() {
 					continue
