@@ -20,6 +20,11 @@ func (s *step) isPatch() bool {
 func (s *step) patch(plugin resmap.TransformerPlugin, objects resmap.ResMap) error {
 	watched := &watchedObjects{ResMap: objects, step: s}
 	err := plugin.Transform(watched)
+	for _, res := range watched.found {
+		if len(watched.stashed) > 0 && !res.IsNilOrEmpty() {
+			watched.stashed.restore(res.YNode())
+		}
+	}
 	s.secret = slices.ContainsFunc(watched.found, func(res *resource.Resource) bool { return res.GetKind() == "Secret" })
 	if err != nil {
 		// A step that was left out may have made the field that this one needs.
@@ -33,8 +38,9 @@ func (s *step) patch(plugin resmap.TransformerPlugin, objects resmap.ResMap) err
 // watchedObjects notes which objects a patch finds.
 type watchedObjects struct {
 	resmap.ResMap
-	step  *step
-	found []*resource.Resource
+	step    *step
+	found   []*resource.Resource
+	stashed stash
 }
 
 func (w *watchedObjects) take(found ...*resource.Resource) {
@@ -49,6 +55,12 @@ func (w *watchedObjects) Select(target types.Selector) ([]*resource.Resource, er
 	if err == nil {
 		w.take(found...)
 		w.step.matchTarget(target, w.ResMap, len(found) > 0)
+	}
+	if len(found) > 0 {
+		pointers := w.step.pointers()
+		for i := 0; pointers != nil && i < len(found); i++ {
+			w.stashed.take(found[i].YNode(), pointers)
+		}
 	}
 	return found, err
 }

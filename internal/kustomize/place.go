@@ -3,7 +3,6 @@ package kustomize
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/krmpipe/krmpipe/internal/kustomize/kustomization"
 	"github.com/krmpipe/krmpipe/internal/kustomize/provenance"
@@ -119,13 +118,13 @@ func (p patch) find(field provenance.Field) *document.Node {
 
 // below returns what is left of a path after a JSON pointer. Later steps may have moved the
 // entries of a list, so any index fits any other.
-func below(pointer string, path []document.Segment) (rest []document.Segment, ok bool) {
-	parts := strings.Split(pointer, "/")[1:]
+func below(text string, path []document.Segment) (rest []document.Segment, ok bool) {
+	parts := parsePointer(text)
 	if len(parts) > len(path) {
 		return nil, false
 	}
 	for i, part := range parts {
-		if !path[i].InList && path[i].Key != strings.NewReplacer("~1", "/", "~0", "~").Replace(part) {
+		if !path[i].InList && path[i].Key != part {
 			return nil, false
 		}
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 func TestSharingKeepsTheOutput(t *testing.T) {
-	if built := compareWithKustomize(t, archived(t, "shared")); built != 7 {
-		t.Errorf("%d kustomizations built, want 7", built)
+	if built := compareWithKustomize(t, archived(t, "shared")); built != 8 {
+		t.Errorf("%d kustomizations built, want 8", built)
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 // every map around it. Until a step sees an object, only its identity counts. So kustomize reads a
 // stub with that and a number, and the first step fills the stub in from the nodes that are parsed already.
 
-// stubKey holds the number. No file can have it.
+// stubKey marks the numbers that stand for something else. No file can have it.
 var stubKey = "stub" + rand.Text()
 
 // A part is one document of a file, as kustomize cuts it, with the separator after it.
