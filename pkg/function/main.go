@@ -16,7 +16,7 @@ func Main(f *Function) {
 // TuneCollector suits the garbage collector to a short run, in which either nearly all that is
 // allocated stays in use, or very little does. Both make frequent collections a waste, so each
 // waits for 160 MiB plus three times what is in use. Past 360 MiB, where memory starts to count in a
-// CI job, it waits for 1.5 times what is in use. GOGC or GOMEMLIMIT in the environment turn this off.
+// CI job, it waits for 1.6 times what is in use. GOGC or GOMEMLIMIT in the environment turn this off.
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(percentFor(0))
@@ -24,29 +24,24 @@ func TuneCollector() {
 	}
 }
 
-const slack, ample, least = 160 << 20, 360 << 20, 4 << 20
-
 // percentFor returns the GOGC for so many bytes in use. Go waits for at least 4 MiB times GOGC/100.
 func percentFor(live uint64) int {
+	const slack, ample, least = 160 << 20, 360 << 20, 4 << 20
 	if live < least {
 		return 100 * slack / least
 	}
-	goal := max(min(3*live+slack, ample), live*3/2)
+	goal := max(min(3*live+slack, ample), live*8/5)
 	return int(100 * (goal - live) / live)
 }
 
 // followHeap sets GOGC anew after each collection. A ballast would do without that, but to
 // allocate one sets off a collection, which takes a sixth of a small run.
 func followHeap() {
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	var last uint64
-	isSmall := true
-	for range time.Tick(10 * time.Millisecond) {
-		metrics.Read(samples)
-		if isSmall && samples[1].Value.Uint64() > 2*least {
-			isSmall = false
-			useHugePages(ample + slack)
-		} else if live := samples[0].Value.Uint64(); live != last {
+	for range time.Tick(20 * time.Millisecond) {
+		metrics.Read(sample)
+		if live := sample[0].Value.Uint64(); live != last {
 			debug.SetGCPercent(percentFor(live))
 			last = live
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/krmpipe/krmpipe/functions/starlark/internal/quiet"
 	"github.com/krmpipe/krmpipe/functions/starlark/internal/script"
 	"github.com/krmpipe/krmpipe/functions/starlark/internal/wire"
+	"github.com/krmpipe/krmpipe/pkg/function"
 )
 
 // grace is how long a script has to stop at its next step, once it is past a limit.
@@ -22,7 +23,7 @@ func init() {
 	if os.Getenv(variable) == "" {
 		return
 	}
-	debug.SetGCPercent(400) // nearly all that is read stays in use
+	function.TuneCollector()
 	request, err := wire.ReadRequest(os.Stdin)
 	if err != nil || gob.NewEncoder(os.Stdout).Encode(watched(request)) != nil {
 		os.Exit(1)
