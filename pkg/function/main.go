@@ -16,7 +16,7 @@ func Main(f *Function) {
 // TuneCollector suits the garbage collector to a short run, in which either nearly all that is
 // allocated stays in use, or very little does. Both make frequent collections a waste, so each
 // waits for 160 MiB plus three times what is in use. Past 360 MiB, where memory starts to count in a
-// CI job, it waits for 1.6 times what is in use. GOGC or GOMEMLIMIT in the environment turn this off.
+// CI job, it waits for 1.5 times what is in use. GOGC or GOMEMLIMIT in the environment turn this off.
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(percentFor(0))
@@ -30,7 +30,7 @@ func percentFor(live uint64) int {
 	if live < least {
 		return 100 * slack / least
 	}
-	goal := max(min(3*live+slack, ample), live*8/5)
+	goal := max(min(3*live+slack, ample), live*3/2)
 	return int(100 * (goal - live) / live)
 }
 
