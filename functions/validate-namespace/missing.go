@@ -48,8 +48,8 @@ func (v *validator) checkMissing(objects []*document.Resource) {
 	waives := func(r *document.Resource) bool { return slices.Contains(r.IgnoredRules(), ruleOpen.ID) }
 	// Where most of many have none, the set is meant for kubectl -n, and the others are its exceptions.
 	const many = 5
-	isRule := len(open) >= many && len(open) > len(placed)
-	if i := slices.IndexFunc(placed, showsIntent); i >= 0 && len(open) > 0 && !isRule && !slices.ContainsFunc(objects, waives) {
+	isMeant := v.Target.NamespaceLikely || len(open) >= many && len(open) > len(placed)
+	if i := slices.IndexFunc(placed, showsIntent); i >= 0 && len(open) > 0 && !isMeant && !slices.ContainsFunc(objects, waives) {
 		v.reportOpen(open, placed[i])
 	}
 }

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,7 +59,8 @@ func (g *Graph) share(base *Kustomization) *sharedBase {
 	}
 	once, _ := g.shared.LoadOrStore(base, sync.OnceValue(func() *sharedBase {
 		closure := base.Closure()
-		if slices.ContainsFunc(closure, g.dependsOnUser) || onlyLists(base) {
+		// Only the kustomization at the top of a build decides on buildMetadata.
+		if slices.ContainsFunc(closure, g.dependsOnUser) || onlyLists(base) || base.View.Has(kustomization.BuildMetadata) {
 			return nil
 		}
 		r := g.newRecording(base, closure, partly(closure))
@@ -76,7 +76,12 @@ func (g *Graph) share(base *Kustomization) *sharedBase {
 
 // onlyLists reports a base that does no work that is worth sharing.
 func onlyLists(k *Kustomization) bool {
-	return len(k.Closure()) == 1 && !slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(fieldsOf))...), func(field kustomization.Field) bool { return k.View.Has(field) })
+	for _, fields := range fieldsOf {
+		if k.View.Has(fields...) {
+			return false
+		}
+	}
+	return len(k.Closure()) == 1
 }
 
 // dependsOnUser reports a kustomization that hands its user more than objects and configurations, or that runs a program.

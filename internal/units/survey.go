@@ -158,8 +158,7 @@ func (s *Survey) Target(applier function.Applier, name string) function.Target {
 		target.NamespaceUnknown, target.NamespaceReplaced, target.Variables = true, true, true
 	}
 	if applier == function.Unknown {
-		target.Defaulted = s.defaulted()
-		target.NamespaceUnknown = target.NamespaceUnknown || s.UsesArgoCD && !stated.Deployed && stated.Namespace == ""
+		target.Defaulted, target.NamespaceLikely = s.defaulted(), s.UsesArgoCD
 	}
 	return target
 }

@@ -34,6 +34,8 @@ type Target struct {
 	Namespace string
 	// NamespaceUnknown is set if the applier supplies a namespace that only the cluster knows.
 	NamespaceUnknown bool
+	// NamespaceLikely is set if the applier is unknown, and is likely one that supplies a namespace.
+	NamespaceLikely bool
 	// NamespaceReplaced is set if the applier may write a `namespace:` of its own into the kustomization.
 	NamespaceReplaced bool
 	// Deployed is set if the user has said that the objects are applied as they are, with
