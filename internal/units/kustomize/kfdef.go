@@ -36,6 +36,8 @@ func readKfDefs(s *units.Survey) kfDefFolders {
 // refine adds to the target of a kustomization what a KfDef tells of it.
 func (folders kfDefFolders) refine(target function.Target, dir string) function.Target {
 	listed := dir
+	// What no KfDef lists yet is laid out for one all the same.
+	target.NamespaceLikely = target.NamespaceLikely || len(folders) > 0
 	if path.Base(dir) == "base" {
 		listed = path.Dir(dir)
 	} else if path.Base(path.Dir(dir)) == "overlays" {
