@@ -24,6 +24,9 @@ func merge(outcomes []outcome) []finding.Finding {
 		// said holds the indexes of its findings.
 		said []int
 	}
+	spotOf := func(f finding.Finding, severity finding.Severity) spot {
+		return spot{f.Rule, severity, f.Gap, finding.Position{File: f.File, Line: f.Line, Column: f.Column}}
+	}
 	var all []finding.Finding
 	speakers := map[spot]*speaker{}
 	for unit, o := range outcomes {
@@ -32,7 +35,7 @@ func merge(outcomes []outcome) []finding.Finding {
 			if f.Resource != nil {
 				object = *f.Resource
 			}
-			at := spot{f.Rule, f.Severity, f.Gap, finding.Position{File: f.File, Line: f.Line, Column: f.Column}}
+			at := spotOf(f, f.Severity)
 			if speakers[at] == nil {
 				speakers[at] = &speaker{unit: unit, object: object}
 			}
@@ -50,7 +53,7 @@ func merge(outcomes []outcome) []finding.Finding {
 	}
 	// One build may prove what another can only suspect.
 	return slices.DeleteFunc(all, func(f finding.Finding) bool {
-		return f.Severity == finding.Warning && speakers[spot{f.Rule, finding.Error, f.Gap, finding.Position{File: f.File, Line: f.Line, Column: f.Column}}] != nil
+		return f.Severity == finding.Warning && speakers[spotOf(f, finding.Error)] != nil
 	})
 }
 

@@ -52,8 +52,9 @@ func (g *Graph) BuildPartly(k *Kustomization) (*Build, error) {
 // BuildAround is [Graph.BuildPartly] without the resources that are missing or do not parse. No
 // applier builds that, but it shows what would be applied once they are mended.
 func (g *Graph) BuildAround(k *Kustomization) (*Build, error) {
-	o := partly(k.Closure())
-	for _, each := range k.Closure() {
+	closure := k.Closure()
+	o := partly(closure)
+	for _, each := range closure {
 		if unsound := each.inspect().unsound; unsound != nil {
 			o.edits[each] = swapped(o.textOf(each, each.File), unsound)
 		}

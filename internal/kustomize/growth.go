@@ -1,10 +1,9 @@
 package kustomize
 
 import (
+	"bytes"
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -44,16 +43,14 @@ func growthOfText(name string, text []byte, level int) (int, error) {
 	}
 	// kustomize cuts at each separator and reads only the first document of a part, so it may never meet the fault.
 	var roots []*document.Node
-	for _, part := range separator().Split(string(text), -1) {
+	for _, part := range cutAtSeparators(text) {
 		var doc document.Node
-		if yaml.NewDecoder(strings.NewReader(part)).Decode(&doc) == nil {
+		if yaml.NewDecoder(bytes.NewReader(part.text)).Decode(&doc) == nil {
 			roots = append(roots, doc.Content...)
 		}
 	}
 	return growthOfDocuments(name, roots, len(text), level)
 }
-
-var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n---.*\n`) })
 
 func growthOfDocuments(name string, roots []*document.Node, size, level int) (int, error) {
 	total, err := document.AliasGrowth(name, roots, size)

@@ -86,11 +86,7 @@ var commentedEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 func (s *step) isMenu() bool {
 	return slices.ContainsFunc(commentedEntry().FindAllSubmatch(s.layer.Data, -1), func(entry [][]byte) bool {
 		name := path.Join(s.layer.Dir, string(entry[1]))
-		if !s.graph.Repository.Readable(s.layer.Dir, name) {
-			return false
-		}
-		_, err := s.graph.Repository.FS.Stat(name)
-		return err == nil
+		return s.graph.Repository.Readable(s.layer.Dir, name) && s.graph.Repository.Exists(name)
 	})
 }
 

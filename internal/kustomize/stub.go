@@ -92,7 +92,7 @@ func mayStub(r *document.Resource) bool {
 		return false
 	}
 	for n := range document.Nodes(r.Root) {
-		if n.Alias != nil || n.Tag == "!!merge" || n.Kind == yaml.MappingNode && hasOddKey(n) {
+		if n.Alias != nil || n.Tag == "!!merge" || n.Kind == yaml.MappingNode && hasEmptyKey(n) {
 			return false
 		}
 	}
@@ -104,7 +104,7 @@ func mayStub(r *document.Resource) bool {
 	return true
 }
 
-func hasOddKey(n *document.Node) bool {
+func hasEmptyKey(n *document.Node) bool {
 	for i := 0; i < len(n.Content); i += 2 {
 		if n.Content[i].Value == "" {
 			return true

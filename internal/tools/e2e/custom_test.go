@@ -5,7 +5,6 @@ package e2e
 import (
 	"maps"
 	"math/rand/v2"
-	"os"
 	"testing"
 
 	"github.com/krmpipe/krmpipe/pkg/document"
@@ -13,16 +12,8 @@ import (
 
 // TestCustomResourcesAgreeWithServer makes mistakes in a CRD and in its objects, and compares check with a dry run.
 func TestCustomResourcesAgreeWithServer(t *testing.T) {
-	const name = "testdata/custom-resources.yaml"
-	data, err := os.ReadFile(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	file, err := document.Parse(name, data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	crd, objects := file.Resources()[0], file.Resources()[1:]
+	resources := resourcesIn(t, "testdata/custom-resources.yaml")
+	crd, objects := resources[0], resources[1:]
 	krmpipe, c := built(t, "krmpipe"), startCluster(t)
 	random := rand.New(rand.NewPCG(*seed, 0))
 	reasons, errors := map[string]string{}, map[string]string{}

@@ -72,15 +72,7 @@ func validObjects(t *testing.T) []*document.Resource {
 	names, _ := filepath.Glob(validManifests)
 	var objects []*document.Resource
 	for _, name := range names {
-		data, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		file, err := document.Parse(name, data)
-		if err != nil {
-			t.Fatal(err)
-		}
-		objects = append(objects, file.Resources()...)
+		objects = append(objects, resourcesIn(t, name)...)
 	}
 	for _, r := range objects {
 		if kinds.New(nil, nil).Scope(kinds.Of(r)) == kinds.Namespaced {
@@ -143,4 +135,17 @@ func (d *dryRunner) judgeMistakes(originals []*document.Resource, perPlace int, 
 			}
 		}
 	}
+}
+
+func resourcesIn(t *testing.T, name string) []*document.Resource {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := document.Parse(name, data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Resources()
 }

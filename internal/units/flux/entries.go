@@ -73,11 +73,9 @@ func (f *fleet) bootstrappedBy(object *document.Resource) []string {
 	return nil
 }
 
-var variable = regexp.MustCompile(`\$\{[^}]*\}`)
-
 // foldersLike returns the folders that a path may be. With variables, one path serves several clusters.
 func (f *fleet) foldersLike(name string) []string {
-	dirs, _ := fs.Glob(f.FS, variable.ReplaceAllString(name, "*"))
+	dirs, _ := fs.Glob(f.FS, regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllString(name, "*"))
 	for i, dir := range dirs {
 		dirs[i] = f.DirName(dir)
 	}
@@ -133,9 +131,11 @@ func (f *fleet) suggestedEntries(known []entry) []entry {
 
 	var suggested []entry
 	for _, object := range f.kustomizations {
+		if applied[object.Path] || f.isManaged(object.Path, managed) {
+			continue
+		}
 		// One that names a known cluster is a copy of that cluster's bootstrap.
-		isCopy := slices.ContainsFunc(known, func(e entry) bool { return e.dir == f.dirOf(object) })
-		if applied[object.Path] || f.dirOf(object) == "" || f.isManaged(object.Path, managed) || isCopy {
+		if named := f.dirOf(object); named == "" || slices.ContainsFunc(known, func(e entry) bool { return e.dir == named }) {
 			continue
 		}
 		dir := f.clusterDirOf(object.Path)

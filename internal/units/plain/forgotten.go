@@ -38,7 +38,10 @@ func forgottenIn(s *units.Survey, k *kustomize.Kustomization, unclaimed []string
 	const several = 4
 	l, forgotten := newListing(s, k), map[string][]finding.Finding{}
 	for _, name := range unclaimed {
-		if found := l.checkForgotten(s, s.Read(name)); found != nil && unlisted[path.Base(name)] < several {
+		if unlisted[path.Base(name)] >= several {
+			continue
+		}
+		if found := l.checkForgotten(s, s.Read(name)); found != nil {
 			forgotten[name] = found
 		}
 	}

@@ -149,12 +149,13 @@ func (e expander) fill(n, parameters *document.Node) *document.Node {
 	var content []*document.Node
 	for i, child := range n.Content {
 		next := e.fill(child, parameters)
-		if next != child && content == nil {
+		if next == child {
+			continue
+		}
+		if content == nil {
 			content = slices.Clone(n.Content)
 		}
-		if next != child {
-			content[i] = next
-		}
+		content[i] = next
 	}
 	if content == nil {
 		return n
